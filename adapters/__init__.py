@@ -1,0 +1,1 @@
+"""The outside world: HTTP, the command line, Postgres and files."""

@@ -1,0 +1,104 @@
+"""The one place where adapters are wired to the service."""
+
+import multiprocessing
+import os
+import signal
+import socket
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+import uvicorn
+from fastapi import FastAPI
+
+from adapters.http.app import create_app
+from adapters.postgres.embedded import EmbeddedCluster
+from adapters.postgres.schema import migrate
+from adapters.postgres.store import PostgresStore
+from adapters.stamps import stamp_now
+from adapters.telemetry import configure_logging
+from domain.errors import ConflictError
+from service.context import Context
+
+# Worker processes learn their settings from the environment.
+_WORKER_DATABASE = "LENDGLASS_WORKER_DATABASE_URL"
+
+
+@dataclass(frozen=True)
+class Database:
+    owner_url: str
+    service_url: str
+
+
+@contextmanager
+def running_database(data_dir: Path, database_url: str | None) -> Iterator[Database]:
+    """The given database, or else the embedded one. Either way its schema is up to date."""
+    # Unwind on SIGTERM too, so that the cluster is shut down before the process is gone.
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    if database_url:
+        migrate(database_url)
+        yield Database(database_url, database_url)
+    else:
+        with EmbeddedCluster(data_dir) as cluster:
+            yield Database(cluster.owner_url, cluster.service_url)
+
+
+@contextmanager
+def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context]:
+    """For the first admin key. Joins the embedded cluster if a service is running it."""
+    try:
+        with running_database(data_dir, database_url) as database:
+            yield make_context(database.service_url)
+    except ConflictError as error:
+        if error.code != "already_running":
+            raise
+        yield make_context(EmbeddedCluster(data_dir).service_url)
+
+
+def make_context(database_url: str) -> Context:
+    return Context(PostgresStore(database_url), stamp_now)
+
+
+def free_port(host: str, port: int) -> int:
+    """Fails before anything slow is started. Port 0 picks one."""
+    try:
+        family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        with socket.create_server((host, port), family=family) as probe:
+            return int(probe.getsockname()[1])
+    except OSError as error:
+        raise ConflictError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
+
+
+def serve(database: Database, host: str, port: int, workers: int) -> None:
+    os.environ[_WORKER_DATABASE] = database.service_url
+    configure_logging()
+    uvicorn.run(
+        f"{__name__}:worker_app",
+        factory=True,
+        host=host,
+        port=port,
+        workers=workers,
+        log_config=None,
+        access_log=False,  # A query string can name an applicant.
+        server_header=False,
+        proxy_headers=False,
+        ws="none",
+        timeout_graceful_shutdown=10,
+        timeout_worker_healthcheck=60,
+    )
+
+
+def worker_app() -> FastAPI:
+    configure_logging()
+    if parent := multiprocessing.parent_process():
+        threading.Thread(target=_follow, args=[parent], daemon=True).start()
+    return create_app(make_context(os.environ[_WORKER_DATABASE]))
+
+
+def _follow(parent: multiprocessing.process.BaseProcess) -> None:
+    """A worker that outlived a killed parent would keep the port."""
+    parent.join()
+    os.kill(os.getpid(), signal.SIGTERM)

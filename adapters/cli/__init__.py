@@ -1,0 +1,1 @@
+"""The `lendglass` command. Commands import what is heavy as they run, so that help is quick."""

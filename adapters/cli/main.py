@@ -1,0 +1,31 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+import sys
+
+import typer
+
+from adapters.cli import demo, keys, modelling, models, replay, serving
+from domain.errors import LendglassError, UnavailableError
+
+REFUSED, UNAVAILABLE = 2, 3
+"""1 means that a check ran and found something wrong."""
+
+app = typer.Typer(
+    help="Credit decisions that are explained, logged and replayed exactly.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,  # They would show variables, which hold applicants' data.
+    rich_markup_mode=None,
+)
+for commands in (demo, serving, modelling, replay):
+    app.add_typer(commands.app)
+app.add_typer(models.app, name="models")
+app.add_typer(keys.app, name="keys")
+
+
+def main() -> None:
+    try:
+        app(prog_name="lendglass")
+    except (LendglassError, OSError) as error:
+        typer.echo(f"Error: {error}", err=True)
+        sys.exit(UNAVAILABLE if isinstance(error, UnavailableError) else REFUSED)

@@ -1,0 +1,26 @@
+"""Printing. Text from outside is never read as markup or as terminal codes."""
+
+import json
+from collections.abc import Iterable, Sequence
+
+import typer
+
+
+def say(message: str) -> None:
+    """Progress and notes go to standard error, which leaves the result alone on standard output."""
+    typer.echo(message, err=True)
+
+
+def print_json(document: object) -> None:
+    typer.echo(json.dumps(document, indent=2))
+
+
+def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    table = [[_plain(cell) for cell in row] for row in (header, *rows)]
+    widths = [max(map(len, column)) for column in zip(*table, strict=True)]
+    for row in table:
+        typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
+
+
+def _plain(cell: object) -> str:
+    return "".join(c if c.isprintable() else "?" for c in ("" if cell is None else str(cell)))

@@ -1,0 +1,36 @@
+"""Running the service."""
+
+from typing import Annotated
+
+import typer
+
+from adapters.cli.options import DEFAULT_DATA_DIR, DEFAULT_PORT, DatabaseUrl, DataDir, Port, Workers
+from adapters.cli.output import say
+
+app = typer.Typer()
+
+
+@app.command()
+def serve(
+    data_dir: DataDir = DEFAULT_DATA_DIR,
+    database_url: DatabaseUrl = None,
+    host: Annotated[str, typer.Option(envvar="LENDGLASS_HOST")] = "127.0.0.1",
+    port: Port = DEFAULT_PORT,
+    workers: Workers = 1,
+) -> None:
+    """Run the service. There is no default key: `keys bootstrap` makes the first."""
+    from adapters import bootstrap
+
+    port = bootstrap.free_port(host, port)
+    with bootstrap.running_database(data_dir, database_url) as database:
+        say(f"Serving on http://{host}:{port}")
+        bootstrap.serve(database, host, port, workers)
+
+
+@app.command()
+def migrate(data_dir: DataDir = DEFAULT_DATA_DIR, database_url: DatabaseUrl = None) -> None:
+    """Bring the schema up to date. `serve` does so too, if its role may."""
+    from adapters import bootstrap
+
+    with bootstrap.running_database(data_dir, database_url):
+        say("The schema is up to date.")

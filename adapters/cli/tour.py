@@ -1,0 +1,152 @@
+"""The demo: it starts the real service, and then uses it through the API as each role would."""
+
+import json
+import os
+import shlex
+import signal
+import threading
+import time
+from concurrent.futures import Future
+from dataclasses import replace
+from pathlib import Path
+from typing import Any, get_args
+
+import numpy as np
+import typer
+
+from adapters import bootstrap
+from adapters.cli.client import Client
+from adapters.cli.output import say
+from adapters.examples import heloc
+from adapters.files.applicants import read_sample
+from adapters.files.disk import read_text, write_file
+from adapters.files.table import ReadOptions
+from domain.access import Role
+from domain.binning import decode
+from domain.errors import InvalidError, UnavailableError
+from domain.outcome import DECLINE
+from domain.scorer import Scorer
+from domain.training.sample import Sample
+from domain.training.spec import Spec, read_spec
+from domain.training.train import train
+from domain.version import ModelVersion, write_version
+from service.keys import DATABASE_OWNER, KeyRequest, create_key
+
+_HOST = "127.0.0.1"
+_SYNTHETIC_ROWS = 10_000
+_PRIVATE = 0o600
+
+
+def run_demo(spec: Path | None, data: Path | None, data_dir: Path, port: int, workers: int) -> None:
+    with bootstrap.running_database(data_dir, None) as database:
+        (data_dir / "demo.json").unlink(missing_ok=True)  # Its presence means that all is ready.
+        port = bootstrap.free_port(_HOST, port)
+        say("Training. The first run also compiles the scoring code.")
+        version, application = _prepare(spec, data)
+        url, keys = f"http://{_HOST}:{port}", _keys(data_dir, database)
+        failure: Future[None] = Future()
+
+        def guide() -> None:
+            try:
+                _tour(url, keys, version, application)
+                ready = {"url": url, "database_url": database.owner_url, "keys": keys}
+                write_file(data_dir / "demo.json", json.dumps(ready, indent=2).encode(), _PRIVATE)
+                typer.echo(f"API docs: {url}/docs\nA key for each role: {data_dir / 'demo.json'}")
+                typer.echo("Serving. Ctrl-C stops it.")
+            except Exception as error:
+                failure.set_exception(error)
+                os.kill(os.getpid(), signal.SIGINT)
+
+        threading.Thread(target=guide, daemon=True).start()
+        bootstrap.serve(database, _HOST, port, workers)
+        if failure.done():
+            failure.result()
+
+
+def _prepare(spec_file: Path | None, data: Path | None) -> tuple[ModelVersion, dict[str, Any]]:
+    """A trained version, and an application that it declines."""
+    spec = read_spec(read_text(spec_file) if spec_file else heloc.spec_text())
+    if data:
+        sample, _ = read_sample(data, spec, ReadOptions())
+    else:
+        if not spec.features.keys() <= read_spec(heloc.spec_text()).features.keys():
+            raise InvalidError("Only HELOC features can be generated. Give --data with this spec.")
+        spec = replace(spec, data=replace(spec.data, synthetic=True))
+        sample = heloc.synthetic_applicants(spec, _SYNTHETIC_ROWS, seed=0)
+    version = train(spec, sample)
+    return version, _a_decline(spec, version, sample)
+
+
+def _a_decline(spec: Spec, version: ModelVersion, sample: Sample) -> dict[str, Any]:
+    assessment = Scorer(version).assess(sample.values[:1000])
+    verdicts = assessment.verdicts
+    row = int(np.argmax((verdicts.outcomes == DECLINE) & verdicts.scored & assessment.accepted))
+    return {
+        "application_id": f"{'SYNTHETIC' if version.training.synthetic else 'DEMO'}-{row + 1}",
+        "model": version.name,
+        "features": decode(spec.features, sample.values[row]),
+    }
+
+
+def _keys(data_dir: Path, database: bootstrap.Database) -> dict[str, str]:
+    """One principal for each role, made on the first run and kept for later ones."""
+    kept = data_dir / "demo-keys.json"
+    if not kept.exists():
+        context = bootstrap.make_context(database.service_url)
+        wanted = {
+            role: KeyRequest(principal=f"demo-{role}", roles=(role,)) for role in get_args(Role)
+        }
+        made = {
+            role: create_key(context, DATABASE_OWNER, each).key for role, each in wanted.items()
+        }
+        write_file(kept, json.dumps(made).encode(), _PRIVATE)
+    keys: dict[str, str] = json.loads(kept.read_bytes())
+    return keys
+
+
+def _tour(
+    url: str, keys: dict[str, str], version: ModelVersion, application: dict[str, Any]
+) -> None:
+    modeller, compliance, originator = (
+        Client(url, keys[role]) for role in ("modeller", "compliance", "originator")
+    )
+    _wait_until_ready(modeller)
+    submitted = modeller.send("POST", "/versions", content=write_version(version)).json()["id"]
+    compliance.post(f"/versions/{submitted}/approve")
+    compliance.post(f"/versions/{submitted}/activate")
+    decision = originator.post("/decide", {**application, "model_version": submitted})
+    replayed = compliance.post("/replay", {"decision_id": decision["decision_id"]})
+
+    people = (
+        "SYNTHETIC applicants (generated, not real)" if version.training.synthetic else "applicants"
+    )
+    lines = [
+        f"\nModel {version.name}, version {submitted[:12]}:",
+        f"trained on {version.training.rows:,} {people},",
+        "submitted by demo-modeller, approved and activated by demo-compliance.\n",
+        f"Application {decision['application_id']}: {decision['outcome']}",
+        f"  Score {decision['score']}, threshold {decision['threshold']}, PD {decision['pd']}",
+        *(f"  Reason {at}: {r['text']}{_points(r)}" for at, r in enumerate(decision["reasons"], 1)),
+        f"  Rule: {decision['rule']['text'] if decision['rule'] else decision['rule_status']}",
+        f"  Replay of {decision['decision_id']}: {replayed['status']}\n",
+        "Decide it yourself:\n",
+        f"curl -s {url}/decide -H 'Authorization: Bearer {keys['originator']}' "
+        f"-H 'Content-Type: application/json' -d {shlex.quote(json.dumps(application))}\n",
+    ]
+    typer.echo("\n".join(lines))
+
+
+def _points(reason: dict[str, Any]) -> str:
+    return "" if reason["points"] is None else f" ({reason['points']} points)"
+
+
+def _wait_until_ready(client: Client) -> None:
+    deadline = time.monotonic() + 300
+    while True:
+        try:
+            client.get("/readyz")
+            return
+        except UnavailableError:
+            if time.monotonic() > deadline:
+                raise
+            time.sleep(0.05)

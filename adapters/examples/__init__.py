@@ -1,0 +1,1 @@
+"""Ready-made specs, and applicants generated to suit them."""

@@ -1,0 +1,1 @@
+"""Data files, specs and versions on disk."""

@@ -1,0 +1,72 @@
+"""Scores a file: one row out for each row in."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv as arrow_csv
+
+from adapters.files.applicants import read_values
+from adapters.files.disk import replacing
+from adapters.files.spreadsheet import as_text
+from adapters.files.table import ReadOptions, Table, read_table
+from domain.explanations.reasons import NO_REASON
+from domain.outcome import OUTCOMES
+from domain.scorer import Assessment, Scorer
+
+_CHUNK = 50_000
+
+
+def score_file(
+    scorer: Scorer, data: Path, out: Path, keep: Sequence[str], options: ReadOptions
+) -> tuple[int, int]:
+    """Returns how many rows there were, and how many of them have an error."""
+    inputs = {feature.name: feature for feature in scorer.version.features}
+    table = read_table(data, list(dict.fromkeys([*inputs, *keep])), options)
+    values = read_values(table, inputs, options)
+    refused = 0
+    with replacing(out) as file:
+        for start in range(0, max(len(values), 1), _CHUNK):
+            assessment = scorer.assess(values[start : start + _CHUNK])
+            refused += int((~assessment.accepted).sum())
+            columns = [
+                ("row", pa.array(np.arange(len(assessment.rows)) + start + 1)),
+                *((as_text(name), _kept(table, name, start)) for name in keep),
+                *_results(scorer, assessment).items(),
+                ("error", _errors(scorer, table, assessment, start)),
+            ]
+            names, arrays = zip(*columns, strict=True)
+            settings = arrow_csv.WriteOptions(include_header=not start)
+            arrow_csv.write_csv(pa.table(list(arrays), names=list(names)), file, settings)
+    return len(values), refused
+
+
+def _kept(table: Table, name: str, start: int) -> Any:
+    cells = table.columns[name][start : start + _CHUNK].to_pylist()
+    return pa.array(map(as_text, cells), pa.string())
+
+
+def _results(scorer: Scorer, assessment: Assessment) -> dict[str, Any]:
+    refused, verdicts = ~assessment.accepted, assessment.verdicts
+    unscored = refused | ~verdicts.scored
+    codes = pa.array(map(as_text, scorer.reasoner.codes))
+    return {
+        "pd": pa.array(assessment.pds, mask=unscored),
+        "score": pa.array(assessment.scores / scorer.version.scale.per_point, mask=unscored),
+        "outcome": pa.array(OUTCOMES).take(pa.array(verdicts.outcomes, mask=refused)),
+        **{
+            f"reason_{place}": codes.take(pa.array(column, mask=refused | (column == NO_REASON)))
+            for place, column in enumerate(assessment.ranking.codes.T, 1)
+        },
+    }
+
+
+def _errors(scorer: Scorer, table: Table, assessment: Assessment, start: int) -> Any:
+    errors: list[str | None] = [None] * len(assessment.rows)
+    for at in np.flatnonzero(~assessment.accepted).tolist():
+        faults = scorer.faults(assessment.rows.values[at])
+        why = table.ragged.get(start + at) or "; ".join(map(str, faults))
+        errors[at] = f"line {table.lines[start + at]}: {why}"
+    return pa.array(errors, pa.string())

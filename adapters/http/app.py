@@ -1,0 +1,67 @@
+"""Assembles the API."""
+
+import gc
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from functools import cache, partial
+from importlib.metadata import version
+
+from fastapi import FastAPI, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
+from fastapi_offline import FastAPIOffline
+
+from adapters.http import decide, decisions, health, keys, versions
+from adapters.http.contract import contract, with_live_models
+from adapters.http.group_commit import GroupCommit
+from adapters.http.problems import DOCUMENTED, answer_errors_as_problems
+from domain.errors import LendglassError
+from service.context import Context
+from service.decide import decide as decide_group
+from service.versions import live_versions
+
+
+def create_app(context: Context | None) -> FastAPI:
+    """Without a context the app can only describe itself."""
+    app = FastAPIOffline(
+        title="Lendglass",
+        summary="Credit decisions that are explained, logged and replayed exactly.",
+        version=version("lendglass"),
+        lifespan=_lifespan,
+        redoc_url=None,
+        static_url="/docs/static",
+        swagger_ui_parameters={"validatorUrl": None},
+        generate_unique_id_function=lambda route: route.name,
+        separate_input_output_schemas=False,
+        telemetry={"logs": False},  # They would hold applicants' data.
+    )
+    app.state.context = context
+    answer_errors_as_problems(app)
+    fixed = cache(partial(contract, app))
+
+    def describe(_request: Request) -> JSONResponse:
+        with suppress(LendglassError):
+            return JSONResponse(with_live_models(fixed(), live_versions(app.state.context)))
+        return JSONResponse(fixed())
+
+    # Routes are tried in order: this one shadows FastAPI's own, and the busiest comes first.
+    built_in = list(app.router.routes)
+    app.router.routes.clear()
+    for module in (decide, decisions, versions, keys, health):
+        app.include_router(module.router, responses=DOCUMENTED)
+    app.add_route("/openapi.json", describe, include_in_schema=False)
+    app.router.routes.extend(built_in)
+    return app
+
+
+@asynccontextmanager
+async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
+    context: Context = app.state.context
+    with suppress(LendglassError):  # /readyz reports it.
+        await run_in_threadpool(live_versions, context)
+    app.state.groups = GroupCommit(partial(decide_group, context))
+    # What start-up made lives for ever. Sparing the collector those objects removes long pauses.
+    gc.collect()
+    gc.freeze()
+    yield
+    await run_in_threadpool(app.state.groups.close)

@@ -1,0 +1,58 @@
+"""POST /decide."""
+
+from fastapi import APIRouter, Request, Response
+from fastapi.concurrency import run_in_threadpool
+
+from adapters.http.group_commit import GroupCommit
+from adapters.http.problems import refusal
+from adapters.http.requests import context_of, documented_body, key_of, read_body
+from domain.application import Application
+from domain.errors import Fault, InvalidError, LendglassError
+from domain.record import Decision
+from service.authenticate import authenticate, recognise
+from service.decide import read_request
+
+router = APIRouter(tags=["Decisions"])
+
+_LONGEST_KEY = 255
+_IDEMPOTENCY_KEY = {
+    "name": "Idempotency-Key",
+    "in": "header",
+    "schema": {"type": "string", "minLength": 1, "maxLength": _LONGEST_KEY},
+    "description": "A new key forces a new decision. A used key with another body is refused.",
+}
+
+
+# This route reads its own key and body: FastAPI's dependencies cost more than the decision does.
+@router.post(
+    "/decide",
+    response_model=Decision,
+    openapi_extra={
+        **documented_body(Application),
+        "parameters": [_IDEMPOTENCY_KEY],
+        "security": [{"ApiKey": []}],
+    },
+)
+async def decide(request: Request) -> Response:
+    """Decide an application. The decision is on disk before it is answered.
+
+    The same request from the same principal within 24 hours is a retry, and gets the same answer.
+    """
+    context, key = await context_of(request), key_of(request)
+    caller = recognise(context, key) or await run_in_threadpool(authenticate, context, key)
+    asked = read_request(caller, await read_body(request), _idempotency_key(request))
+    groups: GroupCommit = request.app.state.groups
+    answer = await groups.decide(asked)
+    if isinstance(answer, bytes):
+        return Response(answer, media_type="application/json")
+    if isinstance(answer, LendglassError):
+        return refusal(answer)
+    raise answer
+
+
+def _idempotency_key(request: Request) -> str | None:
+    key = request.headers.get("idempotency-key")
+    if key is not None and not 1 <= len(key) <= _LONGEST_KEY:
+        fault = Fault("Idempotency-Key", f"must have from 1 to {_LONGEST_KEY} characters")
+        raise InvalidError("The request is not valid.", [fault])
+    return key

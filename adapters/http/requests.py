@@ -1,0 +1,92 @@
+"""What routes take from a request: the context, the caller and the body."""
+
+from collections.abc import Awaitable, Callable
+from typing import Annotated, Any, TypeVar
+
+from fastapi import Depends, Request
+from fastapi.security import HTTPBearer
+
+from domain import limits
+from domain.access import Caller
+from domain.errors import TooLargeError, UnauthenticatedError
+from domain.shape import adapter, read
+from domain.strict_json import object_of, parse_object
+from service.authenticate import authenticate
+from service.context import Context
+
+T = TypeVar("T")
+
+BEARER = HTTPBearer(auto_error=False, scheme_name="ApiKey")
+BODY_SHAPES: list[type] = []
+"""The shapes that `documented_body` refers to. The contract describes them."""
+
+
+async def context_of(request: Request) -> Context:
+    context: Context = request.app.state.context
+    return context
+
+
+def key_of(request: Request) -> str:
+    scheme, _, key = request.headers.get("authorization", "").partition(" ")
+    if scheme.lower() != "bearer" or not key.strip():
+        raise UnauthenticatedError("Send an API key in the header `Authorization: Bearer KEY`.")
+    return key.strip()
+
+
+Ctx = Annotated[Context, Depends(context_of)]
+
+
+def _caller(request: Request, context: Ctx, _documented: Annotated[Any, Depends(BEARER)]) -> Caller:
+    return authenticate(context, key_of(request))
+
+
+Who = Annotated[Caller, Depends(_caller)]
+
+
+async def read_body(request: Request, limit: int = limits.REQUEST_BYTES) -> bytes:
+    """Stops at the limit, whatever length was announced."""
+    announced = int(request.headers.get("content-length", 0))
+    chunks, size = [], 0
+    if announced <= limit:
+        async for chunk in request.stream():
+            chunks.append(chunk)
+            size += len(chunk)
+            if size > limit:
+                break
+    if max(announced, size) > limit:
+        raise TooLargeError(f"The body is larger than {limit:,} bytes.")
+    return b"".join(chunks)
+
+
+def body_of(cls: type[T]) -> Callable[..., Awaitable[T]]:
+    """Unlike FastAPI's own, this reads nothing from a stranger, and refuses a repeated key."""
+
+    async def parse(request: Request, _authenticated: Who) -> T:
+        return read(cls, parse_object(await read_body(request)), "request")
+
+    return parse
+
+
+def documented_body(cls: type) -> dict[str, Any]:
+    BODY_SHAPES.append(cls)
+    schema = {"$ref": f"#/components/schemas/{cls.__name__}"}
+    return {"requestBody": {"required": True, "content": {"application/json": {"schema": schema}}}}
+
+
+def query_of(cls: type[T]) -> Callable[..., Awaitable[T]]:
+    """A misspelt or repeated filter is refused: ignoring it would give the wrong rows."""
+
+    async def parse(request: Request, _authenticated: Who) -> T:
+        given = object_of([(k, v) for k, v in request.query_params.multi_items() if v])
+        return read(cls, given, "query")
+
+    return parse
+
+
+def documented_query(cls: type) -> dict[str, Any]:
+    parameters = []
+    for name, schema in adapter(cls).json_schema()["properties"].items():
+        described = {"description": schema["description"]} if "description" in schema else {}
+        plain = schema["anyOf"][0] if "anyOf" in schema else schema
+        parameters.append({"name": name, "in": "query", "schema": plain, **described})
+    return {"parameters": parameters}

@@ -1,0 +1,40 @@
+"""Brings the database's schema up to date."""
+
+from alembic import command
+from alembic.config import Config
+from alembic.runtime.migration import MigrationContext
+from alembic.script import ScriptDirectory
+from sqlalchemy import exc, text
+
+from adapters.postgres.engine import begin, open_engine
+from domain.errors import ConflictError, ForbiddenError, UnavailableError
+
+
+def migrate(database_url: str) -> None:
+    """Needs the owner's rights only if there is something to do."""
+    engine = open_engine(database_url)
+    config = Config()
+    config.set_main_option("script_location", "migrations:")
+    scripts = ScriptDirectory.from_config(config)
+    try:
+        with begin(engine) as connection:
+            connection.execute(text("SET LOCAL statement_timeout = 0"))
+            connection.execute(text("SELECT pg_advisory_xact_lock(1, 0)"))
+            current = MigrationContext.configure(connection).get_current_revision()
+            if current not in {None, *(script.revision for script in scripts.walk_revisions())}:
+                raise ConflictError(f"The database's schema, {current}, is from a later release.")
+            if connection.scalar(text("SHOW server_encoding")) != "UTF8":
+                raise ConflictError("The database must have the encoding UTF8.")
+            if current != scripts.get_current_head():
+                config.attributes["connection"] = connection
+                command.upgrade(config, "head")
+    except UnavailableError as error:
+        cause = getattr(error.__cause__, "orig", error)
+        raise UnavailableError(f"The database cannot be reached: {cause}") from None
+    except exc.ProgrammingError as error:
+        raise ForbiddenError(
+            f"The schema could not be updated: {error.orig}\n"
+            "Run `lendglass migrate` with the database owner's URL."
+        ) from None
+    finally:
+        engine.dispose()

@@ -1,0 +1,33 @@
+"""The `Store` port."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from sqlalchemy import Connection
+
+from adapters.postgres.catalog import PostgresKeys, PostgresRevisions, PostgresVersions
+from adapters.postgres.decisions import PostgresDecisions
+from adapters.postgres.engine import begin, open_engine
+from adapters.postgres.log import PostgresLog
+
+
+class PostgresTransaction:
+    def __init__(self, connection: Connection) -> None:
+        self.log = PostgresLog(connection)
+        self.decisions = PostgresDecisions(connection)
+        self.versions = PostgresVersions(connection)
+        self.keys = PostgresKeys(connection)
+        self.revisions = PostgresRevisions(connection)
+
+
+class PostgresStore:
+    def __init__(self, database_url: str) -> None:
+        self._engine = open_engine(database_url)
+
+    @contextmanager
+    def transaction(self) -> Iterator[PostgresTransaction]:
+        with begin(self._engine) as connection:
+            yield PostgresTransaction(connection)
+
+    def close(self) -> None:
+        self._engine.dispose()

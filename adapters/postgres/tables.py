@@ -1,0 +1,43 @@
+"""The columns that queries name. The migrations own the schema."""
+
+from datetime import datetime
+from typing import Any
+
+from sqlalchemy import ARRAY, Dialect, Text, TypeDecorator, Uuid, column, table
+from sqlalchemy.dialects.postgresql import TIMESTAMP
+
+from domain.times import timestamp
+
+
+class Moment(TypeDecorator[str]):
+    """A `timestamptz`, in and out as the domain's RFC 3339 text."""
+
+    impl = TIMESTAMP(timezone=True)
+    cache_ok = True
+
+    def process_result_value(self, value: datetime | None, dialect: Dialect) -> str | None:
+        return None if value is None else timestamp(value)
+
+
+def _table(name: str, plain: str, **typed: Any) -> Any:
+    return table(name, *map(column, plain.split()), *(column(n, kind) for n, kind in typed.items()))
+
+
+ID = Uuid(as_uuid=False)
+
+entries = _table("entries", "kind actor subject leaf", id=ID, at=Moment)
+payloads = _table("payloads", "salt payload", id=ID)
+decisions = _table(
+    "decisions",
+    "score actor application_id applicant_ref model model_version outcome",
+    id=ID,
+    at=Moment,
+    reasons=ARRAY(Text),
+)
+model_versions = _table("model_versions", "id model synthetic body")
+version_events = _table(
+    "version_events", "position version_id action actor", entry_id=ID, at=Moment
+)
+api_keys = _table(
+    "api_keys", "id digest principal", roles=ARRAY(Text), created_at=Moment, revoked_at=Moment
+)

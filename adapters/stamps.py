@@ -1,0 +1,33 @@
+"""The clock and the source of randomness. Ids are UUIDs of version 7 (RFC 9562, method 3)."""
+
+import os
+import time
+from datetime import UTC, datetime, timedelta
+
+from domain.audit.entry import SALT_BYTES
+from domain.times import timestamp
+from service.ports import Stamp
+
+_EPOCH = datetime.fromtimestamp(0, UTC)
+_MICROSECOND = timedelta(microseconds=1)
+
+
+def stamp_now() -> Stamp:
+    return stamp_at(time.time_ns() // 1000)
+
+
+def stamp_at(microseconds: int) -> Stamp:
+    random = os.urandom(8 + SALT_BYTES)
+    at = timestamp(_EPOCH + microseconds * _MICROSECOND)
+    return Stamp(_id(microseconds, int.from_bytes(random[:8]) >> 2), at, random[8:])
+
+
+def first_id_at(moment: str) -> str:
+    """Ids made before the moment are below this, and all others are not."""
+    return _id(max((datetime.fromisoformat(moment) - _EPOCH) // _MICROSECOND, 0), 0)
+
+
+def _id(microseconds: int, random: int) -> str:
+    milliseconds, rest = divmod(microseconds, 1000)
+    digits = f"{milliseconds:012x}7{rest * 4096 // 1000:03x}{1 << 63 | random:016x}"
+    return f"{digits[:8]}-{digits[8:12]}-{digits[12:16]}-{digits[16:20]}-{digits[20:]}"

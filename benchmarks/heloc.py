@@ -1,0 +1,52 @@
+"""The benchmarks' applicants: nine tenths train the model, and the rest apply."""
+
+import itertools
+import os
+from dataclasses import dataclass, replace
+from functools import cache
+
+import orjson
+
+from adapters.examples import heloc
+from adapters.files.applicants import read_sample
+from adapters.files.table import ReadOptions
+from domain.binning import decode
+from domain.training.evaluate import stratified_folds
+from domain.training.sample import Sample
+from domain.training.spec import Spec, read_spec
+from domain.training.train import train
+from domain.version import write_version
+from tests.support import shared
+
+
+@dataclass(frozen=True)
+class Workload:
+    source: str
+    spec: Spec
+    everyone: Sample
+    training: Sample
+    unseen: Sample
+
+    def version(self, **policy):
+        spec = replace(self.spec, policy=replace(self.spec.policy, **policy))
+        return write_version(train(spec, self.training))
+
+    def bodies(self, **fields):
+        """Endless requests, each a new application."""
+        applicants = [decode(self.spec.features, row) for row in self.unseen.values]
+        tails = [orjson.dumps({**fields, "features": each})[1:] for each in applicants]
+        run = os.urandom(4).hex().encode()
+        for number, tail in enumerate(itertools.cycle(tails)):
+            yield b'{"application_id":"%s-%d",%s' % (run, number, tail)
+
+
+@cache
+def workload():
+    spec = read_spec(heloc.spec_text())
+    if path := shared.find(shared.HELOC):
+        source, (everyone, _) = "HELOC", read_sample(path, spec, ReadOptions())
+    else:
+        source = f"synthetic applicants (set {shared.VARIABLE} for the real ones)"
+        everyone = heloc.synthetic_applicants(spec, 10_459, seed=0)
+    fold = stratified_folds(everyone.bad, 10, seed=0)
+    return Workload(source, spec, everyone, everyone[fold != 0], everyone[fold == 0])

@@ -1,0 +1,26 @@
+"""A running service with default settings, whose live version never saw the applicants."""
+
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from benchmarks.heloc import workload
+from tests.support.server import LENDGLASS, Demo, Server
+
+
+@contextmanager
+def live_service():
+    """Yields the server and the demo that set its folder up, which has the keys."""
+    # Not the temporary folder of the system, which may be in memory and so flush nothing.
+    with TemporaryDirectory(prefix=".lendglass-bench-", dir=".") as name:
+        folder = Path(name).resolve()
+        body = workload().version()
+        (folder / "version.json").write_bytes(body)
+        with Demo(folder) as demo:
+            version = demo.client("modeller").post("/versions", content=body).json()["id"]
+            for action in ("approve", "activate"):
+                demo.client("compliance").post(f"/versions/{version}/{action}").raise_for_status()
+        with Server(
+            [LENDGLASS, "serve", "--data-dir", demo.folder], folder / "serve.log"
+        ) as server:
+            yield server, demo

@@ -1,0 +1,1 @@
+"""Rules and mathematics. No I/O and no clock."""

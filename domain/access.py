@@ -1,0 +1,72 @@
+"""Who may do what."""
+
+import hashlib
+from dataclasses import dataclass
+from enum import Enum
+from functools import cached_property
+from typing import Literal
+
+from domain.errors import ForbiddenError
+from domain.shape import shape
+from domain.times import Timestamp
+
+Role = Literal["originator", "reviewer", "modeller", "compliance", "auditor", "admin"]
+
+
+class Act(Enum):
+    DECIDE = "decide applications"
+    READ_OWN_DECISIONS = "read decisions"
+    READ_ALL_DECISIONS = "read other callers' decisions"
+    REPLAY = "replay decisions"
+    READ_VERSIONS = "read model versions"
+    SUBMIT_VERSIONS = "submit model versions"
+    GOVERN_VERSIONS = "approve, activate or withdraw model versions"
+    READ_KEYS = "list keys"
+    MANAGE_KEYS = "create or revoke keys"
+
+
+_READ_DECISIONS = {Act.READ_OWN_DECISIONS, Act.READ_ALL_DECISIONS, Act.READ_VERSIONS}
+_OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS}
+GRANTS: dict[Role, set[Act]] = {
+    "originator": {Act.DECIDE, Act.READ_OWN_DECISIONS},
+    "reviewer": _READ_DECISIONS,
+    "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS},
+    "compliance": {*_OVERSEE, Act.GOVERN_VERSIONS},
+    "auditor": _OVERSEE,
+    "admin": {Act.READ_KEYS, Act.MANAGE_KEYS},
+}
+
+
+@dataclass(frozen=True)
+class Caller:
+    """A principal, with the roles of the credential that it presented."""
+
+    principal: str
+    roles: tuple[Role, ...]
+    credential: bytes
+
+    @cached_property
+    def _acts(self) -> set[Act]:
+        return {act for role in self.roles for act in GRANTS[role]}
+
+    def may(self, act: Act) -> bool:
+        return act in self._acts
+
+    def require(self, act: Act) -> None:
+        if act not in self._acts:
+            roles = " or ".join(role for role, acts in GRANTS.items() if act in acts)
+            raise ForbiddenError(f"To {act.value}, a key needs the role {roles}.")
+
+
+@shape
+class KeyRecord:
+    id: str
+    principal: str
+    roles: tuple[Role, ...]
+    created_at: Timestamp
+    revoked_at: Timestamp | None = None
+
+
+def key_digest(key: str) -> bytes:
+    """A key holds 256 random bits, so a slow hash would add nothing."""
+    return hashlib.sha256(key.encode()).digest()

@@ -1,0 +1,54 @@
+"""What a loan origination system sends."""
+
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, SkipValidation, StrictInt, with_config
+from typing_extensions import TypedDict
+
+from domain.features import Value
+from domain.shape import Digest, Line, Name, shape
+from domain.times import Day, Timestamp
+
+BureauScore = Annotated[StrictInt, Field(ge=0, le=10_000)]
+
+
+@with_config(ConfigDict(extra="forbid"))
+class CreditReport(TypedDict, total=False):
+    """The bureau's own score and key factors. They are stored, and never scored."""
+
+    score: BureauScore
+    range: tuple[BureauScore, BureauScore]
+    date: Day
+    key_factors: Annotated[list[Line], Field(max_length=5)]
+
+
+Features = dict[str, Annotated[Value, SkipValidation]]
+"""The values are checked by the model version, which alone knows what they may be."""
+
+
+@shape
+class Application:
+    application_id: Line
+    """The caller's own identifier."""
+    features: Features
+    """Every feature of the model, by name."""
+    model: Name | None = None
+    """May be left out where only one model is live."""
+    model_version: Digest | None = None
+    """Pins an approved version. The default is the model's live one."""
+    applicant_ref: Line | None = None
+    """The caller's identifier of the person, to find all of their decisions by."""
+    as_of: Timestamp | None = None
+    """When the features were true."""
+    completed_at: Timestamp | None = None
+    """When the application became complete. The default is the time of the decision."""
+    credit_report: CreditReport | None = None
+
+
+def salvage(document: dict[str, Any]) -> Application | None:
+    """Enough of an invalid request to check its features too, so that one answer names all."""
+    features, model, version = map(document.get, ("features", "model", "model_version"))
+    if isinstance(features, dict) and isinstance(model, str | None):
+        pinned = version if isinstance(version, str) else None
+        return Application(application_id="", features=features, model=model, model_version=pinned)
+    return None

@@ -1,0 +1,1 @@
+"""The log and its proofs. Needs neither numpy nor a database."""

@@ -1,0 +1,146 @@
+"""A decision: one pure function of a model version and an application."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from domain.application import Application
+from domain.arrays import Floats
+from domain.errors import Fault
+from domain.explanations.consistent_rule import RuleFinder
+from domain.explanations.reasons import FROM_A_RULE, NO_REASON
+from domain.outcome import OUTCOMES
+from domain.record import Decision, Reason
+from domain.scorer import Assessment, Scorer
+from domain.shape import printable
+from domain.strict_json import Doubtful
+from domain.version import read_version, version_id
+
+
+class Case(NamedTuple):
+    """An application, with the id, time and caller that are the other inputs of its decision."""
+
+    application: Application
+    decision_id: str
+    decided_at: str
+    caller: str
+
+
+class Decider:
+    """A model version, made ready to decide."""
+
+    def __init__(self, body: bytes) -> None:
+        self.id = version_id(body)
+        self.version = version = read_version(body)
+        self.scorer = Scorer(version)
+        self._names = [feature.name for feature in version.features]
+        bins = version.reference.bin_indexes(version.features)
+        scores = np.array(version.reference.scores, np.int64)
+        judge = self.scorer.judge
+        self.rules = RuleFinder(
+            version, bins, judge.judge(bins, scores).outcomes, np.abs(scores - judge.approve_at)
+        )
+
+    def decide(
+        self, cases: Sequence[Case], *, bounded: bool = True
+    ) -> list[Decision | list[Fault]]:
+        """A decision for each case, or what is wrong with its features. Cases are independent.
+
+        `bounded` limits the work of the rule search.
+        """
+        values = self.encode([case.application.features for case in cases])
+        assessment = self.scorer.assess(values)
+        width = len(self._names)
+        sound = assessment.accepted & (
+            np.array([len(c.application.features) for c in cases]) == width
+        )
+        if sound.all():
+            return list(self._decisions(cases, assessment, bounded))
+        decided = iter(self.decide(list(compress(cases, sound)), bounded=bounded))
+        return [
+            next(decided) if ok else self.faults(case.application.features)
+            for case, ok in zip(cases, sound, strict=True)
+        ]
+
+    def encode(self, applicants: Sequence[Mapping[str, object]]) -> Floats:
+        rows = [self.scorer.binner.encode(features) for features in applicants]
+        return np.array(rows, np.float64).reshape(len(rows), len(self._names))
+
+    def faults(self, features: Mapping[str, object]) -> list[Fault]:
+        values = self.encode([features])
+        messages = {}
+        if not self.scorer.assess(values).accepted[0]:
+            messages = {fault.field: fault.message for fault in self.scorer.faults(values[0])}
+        messages |= {name: "is required" for name in self._names if name not in features}
+        known = set(self._names)
+        for name, value in features.items():
+            if name not in known:
+                messages[name] = f"is not a feature of the model {self.version.name}"
+            elif isinstance(value, Doubtful):
+                messages[name] = value.message
+        return [Fault(f"features.{printable(name)}", text) for name, text in messages.items()]
+
+    def _decisions(
+        self, cases: Sequence[Case], assessment: Assessment, bounded: bool
+    ) -> Iterator[Decision]:
+        version, names = self.version, self._names
+        verdicts, ranking = assessment.verdicts, assessment.ranking
+        per_point, rule_names = version.scale.per_point, self.scorer.judge.rule_names
+        findings = self.rules.find(assessment.rows.bins, verdicts.outcomes, bounded=bounded)
+        # Lists, since reading an array item by item is slow.
+        outcomes, scored = verdicts.outcomes.tolist(), verdicts.scored.tolist()
+        scores, pds = (assessment.scores / per_point).tolist(), assessment.pds.tolist()
+        fired, fell_back = verdicts.fired.tolist(), ranking.fell_back.tolist()
+        codes, points = ranking.codes.tolist(), ranking.points.tolist()
+        worst_first = np.argsort(-ranking.shortfalls, axis=1, kind="stable").tolist()
+        shortfalls = (ranking.shortfalls / per_point).tolist()
+        for at, (application, decision_id, decided_at, caller) in enumerate(cases):
+            rule, rule_status = findings[at]
+            own = shortfalls[at]
+            yield Decision(
+                decision_id=decision_id,
+                application_id=application.application_id,
+                applicant_ref=application.applicant_ref,
+                decided_at=decided_at,
+                caller=caller,
+                model=version.name,
+                model_version=self.id,
+                synthetic=version.training.synthetic,
+                outcome=OUTCOMES[outcomes[at]],
+                pd=pds[at] if scored[at] else None,
+                score=scores[at] if scored[at] else None,
+                threshold=version.policy.approve_at,
+                refer_threshold=version.policy.refer_at,
+                rules_fired=tuple(compress(rule_names, fired[at])),
+                reasons=self._reasons(codes[at], points[at]),
+                rule=rule,
+                rule_status=rule_status,
+                reason_method="best-bin" if fell_back[at] else version.reasons.method,
+                ranking=tuple([(names[f], own[f]) for f in worst_first[at]]) if scored[at] else (),
+                features={name: application.features[name] for name in names},
+                as_of=application.as_of,
+                completed_at=application.completed_at or decided_at,
+                credit_report=application.credit_report,
+            )
+
+    def _reasons(self, codes: list[int], points: list[int]) -> tuple[Reason, ...]:
+        named, texts = self.scorer.reasoner.codes, self.version.reasons.texts
+        per_point = self.version.scale.per_point
+        return tuple(
+            [
+                Reason(
+                    code=named[code],
+                    text=texts.get(named[code], ""),
+                    points=None if lost == FROM_A_RULE else lost / per_point,
+                )
+                for code, lost in zip(codes, points, strict=True)
+                if code != NO_REASON
+            ]
+        )
+
+    def rehearse(self) -> None:
+        """Decide once, so that the first real request does not wait for code to be compiled."""
+        features = {feature.name: feature.typical for feature in self.version.features}
+        self.decide([Case(Application(application_id="", features=features), "", "", "")])

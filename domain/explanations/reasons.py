@@ -1,0 +1,129 @@
+"""Adverse-action reasons: 12 CFR 1002.9(b)(2) and its commentary."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from domain.arrays import BinIndexes, Flags, Ints, kernel
+from domain.binning import Rows, padded
+from domain.features import Feature
+from domain.models.family import Scoring
+from domain.policy import Verdicts
+from domain.record import Method
+from domain.shape import Line, Sentence, shape
+
+NO_REASON = -1
+FROM_A_RULE = 0
+"""Stands in for the points of a policy rule's reason. A real shortfall is above zero."""
+
+
+@shape
+class ReasonWording:
+    method: Method = "near-cutoff"
+    """Whom the applicant is compared with."""
+    limit: Annotated[int, Field(ge=1, le=10)] = 4
+    """How many reasons are given. Policy rules that fired are never cut off."""
+    texts: dict[Line, Sentence] = field(default_factory=dict)
+    """What the applicant is told, by reason code."""
+
+
+@shape
+class Reasoning(ReasonWording):
+    baseline: tuple[Annotated[int, Field(ge=-(10**12), le=10**12)], ...]
+    """The method's baseline, one number for each feature, in the model family's terms."""
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """One row per applicant."""
+
+    shortfalls: Ints
+    """By feature, in score units."""
+    fell_back: Flags
+    """The method found no shortfall behind a failed score, so `best-bin` was used."""
+    codes: Ints
+    """The principal reasons, as indexes into `Reasoner.codes`, padded with `NO_REASON`."""
+    points: Ints
+
+
+class Reasoner:
+    def __init__(
+        self,
+        reasoning: Reasoning,
+        features: Sequence[Feature],
+        model: Scoring,
+        rule_reasons: Sequence[str],
+    ) -> None:
+        of_bins = [[each.reason for each in feature.bins] for feature in features]
+        self.codes = sorted({*rule_reasons, *(code for own in of_bins for code in own)})
+        index = {code: at for at, code in enumerate(self.codes)}
+        self._bin_codes = padded([[index[c] for c in own] for own in of_bins], 0).astype(np.int64)
+        self._rule_codes = np.array([index[code] for code in rule_reasons])
+        self._model = model
+        self._limit = reasoning.limit
+        self._baseline = np.array(reasoning.baseline, np.int64)
+
+    def rank(self, rows: Rows, verdicts: Verdicts) -> Ranking:
+        shortfalls = self._model.shortfalls(rows, self._baseline)
+        codes, points = self._choose(rows.bins, shortfalls, verdicts)
+        fell_back = verdicts.failed_score & (codes[:, 0] == NO_REASON)
+        if fell_back.any():
+            best = self._model.best_baseline()
+            shortfalls[fell_back] = self._model.shortfalls(rows[fell_back], best)
+            codes, points = self._choose(rows.bins, shortfalls, verdicts)
+        return Ranking(shortfalls, fell_back, codes, points)
+
+    def _choose(self, bins: BinIndexes, shortfalls: Ints, verdicts: Verdicts) -> tuple[Ints, Ints]:
+        width = max(self._limit, len(self._rule_codes))
+        codes = np.full((len(bins), width), NO_REASON, np.int64)
+        points = np.full_like(codes, FROM_A_RULE)
+        _cite_rules(verdicts.cited, self._rule_codes, codes)
+        totals = np.zeros(len(self.codes), np.int64)
+        failed = verdicts.failed_score
+        _cite_factors(bins, shortfalls, failed, self._bin_codes, self._limit, totals, codes, points)
+        return codes, points
+
+
+@kernel
+def _cite_rules(cited: Flags, rule_codes: Ints, codes: Ints) -> None:
+    """In the policy's order, each code once."""
+    for row in range(len(cited)):
+        for rule in range(len(rule_codes)):
+            if cited[row, rule]:
+                place = 0
+                while codes[row, place] != NO_REASON and codes[row, place] != rule_codes[rule]:
+                    place += 1
+                codes[row, place] = rule_codes[rule]
+
+
+@kernel
+def _cite_factors(
+    bins: BinIndexes,
+    shortfalls: Ints,
+    failed: Flags,
+    bin_codes: Ints,
+    limit: int,
+    totals: Ints,
+    codes: Ints,
+    points: Ints,
+) -> None:
+    """Fill the places left with the codes of largest total shortfall; ties go by feature order."""
+    for row in range(len(bins)):
+        if not failed[row]:
+            continue
+        for feature in range(bins.shape[1]):
+            totals[bin_codes[feature, bins[row, feature]]] += shortfalls[row, feature]
+        for place in range(limit):
+            if codes[row, place] == NO_REASON:
+                for feature in range(bins.shape[1]):
+                    code = bin_codes[feature, bins[row, feature]]
+                    if totals[code] > points[row, place]:
+                        codes[row, place], points[row, place] = code, totals[code]
+                if codes[row, place] == NO_REASON:
+                    break
+            totals[codes[row, place]] = 0
+        for feature in range(bins.shape[1]):
+            totals[bin_codes[feature, bins[row, feature]]] = 0

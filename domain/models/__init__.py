@@ -1,0 +1,1 @@
+"""Model families: how a stored model turns inputs into points."""

@@ -1,0 +1,170 @@
+"""The two-layer additive risk model of Chen et al. (2022), section 3.2, in integers.
+
+    risk of a subscale = sigmoid(bias + the sum of its features' bin risks)        equation 1
+    score              = ceiling - the sum over subscales of round(weight x risk)
+
+The second line is the paper's second layer, with log-odds rescaled to points.
+"""
+
+from collections.abc import Iterator, Sequence
+from typing import Annotated, Literal, NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from domain.arrays import BinIndexes, Ints, kernel
+from domain.binning import Rows, padded
+from domain.errors import Fault
+from domain.features import Feature
+from domain.models.family import direction_faults
+from domain.shape import Line, shape
+from domain.sigmoid import CERTAIN, LOG_ODDS_UNIT, rounded, sigmoid
+
+# These bounds keep every product in the kernels inside 64 bits.
+_LARGEST_LOG_ODDS = 1_000 * LOG_ODDS_UNIT
+_LARGEST_WEIGHT = 10_000_000
+
+
+@shape
+class Subscale:
+    name: Line
+    weight: Annotated[int, Field(ge=0, le=_LARGEST_WEIGHT)]
+    """The score units that are lost at a risk of 1."""
+    bias: int
+    """Log-odds, in millionths."""
+    risks: dict[str, tuple[int, ...]]
+    """For each feature, what each bin adds to the log-odds, in millionths."""
+
+
+@shape
+class TwoLayer:
+    family: Literal["two-layer"] = "two-layer"
+    ceiling: Annotated[int, Field(ge=-(10**9), le=10**9)]
+    """The score, in units, if every subscale had a risk of 0."""
+    subscales: tuple[Subscale, ...]
+
+    def faults(self, features: Sequence[Feature]) -> Iterator[Fault]:
+        named = [name for subscale in self.subscales for name in subscale.risks]
+        if sorted(named) != sorted(feature.name for feature in features):
+            yield Fault("model", "each feature must be in exactly one subscale")
+            return
+        by_name = {feature.name: feature for feature in features}
+        for subscale in self.subscales:
+            reach = abs(subscale.bias)
+            for name, risks in subscale.risks.items():
+                if len(risks) != len(by_name[name].bins):
+                    yield Fault("model", f"{name} needs one risk for each of its bins")
+                yield from direction_faults(by_name[name], risks)
+                reach += max(map(abs, risks), default=0)
+            if reach > _LARGEST_LOG_ODDS:
+                yield Fault("model", f"the log-odds of {subscale.name} can pass 1,000")
+
+    def bind(self, features: Sequence[Feature]) -> "TwoLayerScoring":
+        return TwoLayerScoring(self, features)
+
+
+class _Layers(NamedTuple):
+    risks: Ints
+    """By feature and bin."""
+    members: Ints
+    """Feature indexes: subscale k has members[starts[k]:starts[k + 1]]."""
+    starts: Ints
+    biases: Ints
+    weights: Ints
+
+
+class TwoLayerScoring:
+    """A baseline holds, for each feature, a bin risk to compare with."""
+
+    def __init__(self, model: TwoLayer, features: Sequence[Feature]) -> None:
+        position = {feature.name: at for at, feature in enumerate(features)}
+        risks = {name: own for each in model.subscales for name, own in each.risks.items()}
+        self._ceiling = model.ceiling
+        self._layers = _Layers(
+            risks=padded([risks[name] for name in position], _LARGEST_LOG_ODDS).astype(np.int64),
+            members=np.array([position[name] for name in risks], np.int64),
+            starts=np.cumsum([0, *(len(each.risks) for each in model.subscales)]),
+            biases=np.array([each.bias for each in model.subscales], np.int64),
+            weights=np.array([each.weight for each in model.subscales], np.int64),
+        )
+
+    def scores(self, rows: Rows) -> Ints:
+        scores = np.empty(len(rows), np.int64)
+        _scores(rows.bins, self._layers, self._ceiling, scores)
+        return scores
+
+    def shortfalls(self, rows: Rows, baseline: Ints) -> Ints:
+        shortfalls = np.empty(rows.bins.shape, np.int64)
+        _shortfalls(rows.bins, self._layers, baseline, shortfalls)
+        return shortfalls
+
+    def best_baseline(self) -> Ints:
+        best: Ints = self._layers.risks.min(axis=1)
+        return best
+
+    def average_baseline(self, rows: Rows) -> Ints:
+        """Bin risks at which each subscale loses exactly its mean points among the rows.
+
+        The sigmoid is curved, so the features' plain means miss that by a little. They are all
+        moved the same share of the way to the rows' highest risks, or to their lowest.
+        """
+        layers = self._layers
+        risks = layers.risks[np.arange(rows.bins.shape[1]), rows.bins]
+        baseline = risks.mean(axis=0)
+        for subscale, bias in enumerate(layers.biases):
+            members = layers.members[layers.starts[subscale] : layers.starts[subscale + 1]]
+            own, means = risks[:, members], baseline[members]
+            log_odds = np.clip((bias + own.sum(axis=1)) / LOG_ODDS_UNIT, -30, 30)
+            mean_risk = np.mean(1 / (1 + np.exp(-log_odds)))
+            miss = np.log(mean_risk / (1 - mean_risk)) * LOG_ODDS_UNIT - bias - means.sum()
+            room = (own.max(axis=0) if miss > 0 else own.min(axis=0)) - means
+            if room.any():
+                baseline[members] += room * min(miss / room.sum(), 1)
+        whole: Ints = np.rint(baseline).astype(np.int64)
+        return whole
+
+
+@kernel
+def _log_odds(bins: BinIndexes, row: int, layers: _Layers, subscale: int) -> int:
+    total = int(layers.biases[subscale])
+    for member in range(layers.starts[subscale], layers.starts[subscale + 1]):
+        feature = layers.members[member]
+        total += layers.risks[feature, bins[row, feature]]
+    return total
+
+
+@kernel
+def _scores(bins: BinIndexes, layers: _Layers, ceiling: int, scores: Ints) -> None:
+    for row in range(len(bins)):
+        scores[row] = ceiling
+        for subscale in range(len(layers.weights)):
+            risk = sigmoid(_log_odds(bins, row, layers, subscale))
+            scores[row] -= rounded(layers.weights[subscale] * risk, CERTAIN)
+
+
+@kernel
+def _shortfalls(bins: BinIndexes, layers: _Layers, baseline: Ints, shortfalls: Ints) -> None:
+    """Split each subscale's gap in proportion to its features' distances from the baseline.
+
+    The features step one by one along the straight line from the baseline's risk to the
+    applicant's, and each is charged the change in rounded points. So the parts add up to the gap
+    exactly, and a feature that is no worse than its baseline never has a shortfall.
+    """
+    for subscale in range(len(layers.weights)):
+        weight = layers.weights[subscale]
+        members = layers.members[layers.starts[subscale] : layers.starts[subscale + 1]]
+        origin = layers.biases[subscale]
+        for feature in members:
+            origin += baseline[feature]
+        origin_risk = sigmoid(origin)
+        for row in range(len(bins)):
+            # Where the distances cancel, the line is the tangent.
+            run = _log_odds(bins, row, layers, subscale) - origin
+            run += run == 0
+            rise = sigmoid(origin + run) - origin_risk
+            walked, before = 0, rounded(weight * origin_risk, CERTAIN)
+            for feature in members:
+                walked += layers.risks[feature, bins[row, feature]] - baseline[feature]
+                after = rounded(weight * (origin_risk + rise * walked // run), CERTAIN)
+                shortfalls[row, feature] = after - before
+                before = after

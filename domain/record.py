@@ -1,0 +1,74 @@
+"""A decision, as it is stored and answered."""
+
+from typing import Literal
+
+from domain.application import CreditReport
+from domain.conditions import Condition
+from domain.features import Value
+from domain.outcome import Outcome
+from domain.shape import shape
+from domain.times import Timestamp
+
+Method = Literal["near-cutoff", "population-mean", "best-bin"]
+RuleStatus = Literal["found", "outlier", "exhausted", "no_reference"]
+
+
+@shape
+class Reason:
+    code: str
+    text: str
+    """The approved words for the applicant."""
+    points: float | None
+    """The shortfall behind this reason. Null for a policy rule."""
+
+
+@shape
+class Rule:
+    """A summary of the reference population. It is not a legal reason."""
+
+    conditions: tuple[Condition, ...]
+    support: int
+    """How many reference applicants meet the conditions. All have this decision's outcome."""
+    population: int
+    optimal: bool
+    """False if the search ran out of work before it could prove this rule the best."""
+    text: str
+
+
+@shape
+class DecisionSummary:
+    decision_id: str
+    application_id: str
+    applicant_ref: str | None
+    decided_at: Timestamp
+    caller: str
+    model: str
+    model_version: str
+    synthetic: bool
+    """Whether the version was trained on generated applicants."""
+    outcome: Outcome
+    pd: float | None
+    """The probability of default. Null, like the score, where policy alone decided."""
+    score: float | None
+    """Higher is safer."""
+    threshold: float
+    """The lowest score that is approved."""
+    refer_threshold: float | None
+    """The lowest score that is referred and not declined."""
+    rules_fired: tuple[str, ...]
+    reasons: tuple[Reason, ...]
+    """The principal reasons, most important first. Empty on an approval."""
+    rule: Rule | None
+    rule_status: RuleStatus
+
+
+@shape
+class Decision(DecisionSummary):
+    reason_method: Method
+    ranking: tuple[tuple[str, float], ...]
+    """Every feature with the points that it loses against the method's baseline, worst first."""
+    features: dict[str, Value]
+    as_of: Timestamp | None
+    completed_at: Timestamp
+    credit_report: CreditReport | None
+    format: Literal[1] = 1

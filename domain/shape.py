@@ -1,0 +1,97 @@
+"""Values that cross an edge: frozen dataclasses that pydantic can read, write and describe."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, TypeVar, dataclass_transform
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError, with_config
+
+from domain.errors import Fault, InvalidError
+from domain.strict_json import Doubtful
+
+T = TypeVar("T")
+
+Number = int | float
+Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._@-]*$", max_length=100)]
+Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
+
+_NO_CONTROL_CHARACTERS = r"^[^\x00-\x1f\x7f]*$"
+Line = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, min_length=1, max_length=200)]
+Sentence = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, max_length=1000)]
+
+_CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
+_PLAIN_MESSAGES = {
+    "missing": "is required",
+    "unexpected_keyword_argument": "is not a known field",
+    "extra_forbidden": "is not a known field",
+    "dataclass_type": "must be an object",
+    "dict_type": "must be an object",
+    "tuple_type": "must be a list",
+}
+# pydantic tries each member of a union and puts the member's name in the path.
+_UNION_MEMBERS = {"int", "float", "str", "[key]"}
+
+
+@dataclass_transform(frozen_default=True, kw_only_default=True)
+def shape(cls: type[T]) -> type[T]:
+    return with_config(_CONFIG)(dataclass(frozen=True, kw_only=True)(cls))
+
+
+def adapter(cls: type[T]) -> TypeAdapter[T]:
+    return _adapter(cls)  # type: ignore[arg-type]
+
+
+@cache
+def _adapter(cls: type) -> TypeAdapter[Any]:
+    return TypeAdapter(cls)
+
+
+def read(cls: type[T], document: object, what: str) -> T:
+    """Validate parsed JSON or TOML. A refusal names every field at fault and quotes no value."""
+    try:
+        return adapter(cls).validate_python(document)
+    except ValidationError as error:
+        raise InvalidError(f"The {what} is not valid.", faults_of(error)) from None
+
+
+def faults_of(error: ValidationError) -> list[Fault]:
+    by_field: dict[str, Fault] = {}
+    for detail in error.errors(include_url=False):
+        for fault in describe(detail):
+            by_field.setdefault(fault.field, fault)
+    return list(by_field.values())
+
+
+def describe(detail: Any) -> Iterator[Fault]:
+    """Turn one of pydantic's error details into faults."""
+    path = [printable(str(part)) for part in detail["loc"] if part not in _UNION_MEMBERS]
+    context = detail.get("ctx", {})
+    if isinstance(detail.get("input"), Doubtful):
+        yield Fault(".".join(path), detail["input"].message)
+    elif isinstance(cause := context.get("error"), FaultsError):
+        for fault in cause.faults:
+            yield Fault(".".join([*path, fault.field]), fault.message)
+    elif context.get("pattern") == _NO_CONTROL_CHARACTERS:
+        yield Fault(".".join(path), "must not contain a NUL or another control character")
+    else:
+        message = _PLAIN_MESSAGES.get(detail["type"]) or str(context.get("error") or detail["msg"])
+        yield Fault(".".join(path), message.replace("Input should", "must"))
+
+
+def printable(name: str) -> str:
+    """A field name from outside, made safe to put in a message."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in name[:200])
+
+
+class FaultsError(ValueError):
+    """Raised by a shape's `__post_init__`; pydantic adds the path to the shape."""
+
+    def __init__(self, faults: list[Fault]) -> None:
+        super().__init__("; ".join(map(str, faults)))
+        self.faults = faults
+
+
+def refuse(faults: Iterator[Fault]) -> None:
+    if found := list(faults):
+        raise FaultsError(found)

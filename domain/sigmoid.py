@@ -1,0 +1,46 @@
+"""The logistic function in integers, so that every machine gives the same answer.
+
+Log-odds are counted in millionths and probabilities in billionths. The function is a table with
+linear interpolation: it never falls, and it is within 2e-7 of the real one.
+"""
+
+from decimal import Context, Decimal, localcontext
+
+import numpy as np
+
+from domain.arrays import Ints, kernel
+
+LOG_ODDS_UNIT = 1_000_000
+CERTAIN = 1_000_000_000
+
+_STEP = 4_000
+_STEPS = 5_500  # At 22 log-odds the function rounds to certainty.
+
+
+def _upper_half() -> Ints:
+    with localcontext(Context(prec=40)):
+        ratio = (Decimal(-_STEP) / LOG_ODDS_UNIT).exp()
+        odds_against, table = Decimal(1), []
+        for _ in range(_STEPS + 1):
+            table.append(round(CERTAIN / (1 + odds_against)))
+            odds_against *= ratio
+    return np.array(table, np.int64)
+
+
+_TABLE = _upper_half()
+
+
+@kernel
+def sigmoid(log_odds: int) -> int:
+    step, rest = divmod(abs(log_odds), _STEP)
+    if step >= _STEPS:
+        upper = CERTAIN
+    else:
+        upper = _TABLE[step] + (_TABLE[step + 1] - _TABLE[step]) * rest // _STEP
+    return upper if log_odds >= 0 else CERTAIN - upper
+
+
+@kernel
+def rounded(numerator: int, denominator: int) -> int:
+    """The nearest integer to a fraction with a positive denominator. Halves go up."""
+    return (numerator + denominator // 2) // denominator

@@ -1,0 +1,35 @@
+"""Stored times: RFC 3339 in UTC, to the microsecond, so that text order is time order."""
+
+import re
+from datetime import UTC, date, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator, WithJsonSchema
+
+_RFC_3339 = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d(\.\d+)?([Zz]|[+-]\d\d:\d\d)", re.ASCII)
+
+
+def timestamp(moment: datetime) -> str:
+    return moment.astimezone(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def _normalised(text: str) -> str:
+    try:
+        if _RFC_3339.fullmatch(text):
+            return timestamp(datetime.fromisoformat(text.upper()))
+    except (ValueError, OverflowError):
+        pass
+    raise ValueError("must be an RFC 3339 time with an offset, such as 2027-01-31T09:30:00Z")
+
+
+def _day(text: str) -> str:
+    try:
+        return date.fromisoformat(text).isoformat()
+    except ValueError:
+        raise ValueError("must be a date, such as 2027-01-31") from None
+
+
+Timestamp = Annotated[
+    str, AfterValidator(_normalised), WithJsonSchema({"type": "string", "format": "date-time"})
+]
+Day = Annotated[str, AfterValidator(_day), WithJsonSchema({"type": "string", "format": "date"})]

@@ -1,0 +1,1 @@
+"""The database schema. `adapters.postgres.schema` runs these."""

@@ -1,0 +1,46 @@
+CREATE TABLE decisions (
+    id              uuid PRIMARY KEY,
+    at              timestamptz NOT NULL,
+    score           double precision,
+    actor           text NOT NULL,
+    application_id  text COLLATE "C" NOT NULL,
+    applicant_ref   text COLLATE "C",
+    model           text NOT NULL,
+    model_version   text COLLATE "C" NOT NULL,
+    outcome         text NOT NULL,
+    reasons         text[] NOT NULL,
+    content         bytea NOT NULL,  -- a hash of the principal and the request
+    idempotency_key bytea            -- a hash of the principal and the header
+);
+CREATE INDEX ON decisions (application_id);
+CREATE INDEX ON decisions (applicant_ref) WHERE applicant_ref IS NOT NULL;
+CREATE INDEX ON decisions (content);
+CREATE UNIQUE INDEX ON decisions (idempotency_key) WHERE idempotency_key IS NOT NULL;
+
+-- Opens a deciding transaction in one round trip: takes the locks, then looks for earlier answers.
+-- Each statement here sees what was committed before it began, so the lookup sees whatever a
+-- racing request stored. The first row carries the catalog's revision and nothing else.
+CREATE FUNCTION claim_requests(claims json, since timestamptz)
+RETURNS TABLE (revision uuid, place bigint, decision_id uuid, decided_content bytea)
+LANGUAGE plpgsql SET enable_seqscan = off AS $$
+BEGIN
+    PERFORM pg_advisory_xact_lock_shared(1, 1);
+    -- In one order everywhere, or two overlapping groups would deadlock.
+    PERFORM pg_advisory_xact_lock(lock) FROM (
+        SELECT ('x' || left(coalesce(claim ->> 1, claim ->> 0), 16))::bit(64)::bigint AS lock
+        FROM json_array_elements(claims) AS claim ORDER BY 1
+    ) AS ordered;
+    RETURN QUERY
+        SELECT c.revision, NULL::bigint, NULL::uuid, NULL::bytea FROM catalog_revision AS c;
+    RETURN QUERY
+        SELECT NULL::uuid, claim.place, earlier.id, earlier.content
+        FROM json_array_elements(claims) WITH ORDINALITY AS claim (pair, place)
+        CROSS JOIN LATERAL (
+            SELECT d.id, d.content FROM decisions AS d
+            WHERE d.idempotency_key = decode(pair ->> 1, 'hex')
+            UNION ALL
+            SELECT d.id, d.content FROM decisions AS d
+            WHERE pair ->> 1 IS NULL AND d.content = decode(pair ->> 0, 'hex') AND d.at > since
+            ORDER BY 1 DESC LIMIT 1
+        ) AS earlier;
+END $$;

@@ -1,0 +1,160 @@
+"""Decides applications, and stores each decision before it is answered.
+
+Requests are handled in groups that share one transaction, and so one flush to disk. Each request
+still gets the answer that it would get alone.
+"""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import orjson
+
+from domain.access import Act, Caller
+from domain.application import Application, salvage
+from domain.audit.entry import Entry
+from domain.decision import Case, Decider
+from domain.errors import Fault, InvalidError, LendglassError
+from domain.shape import read
+from domain.strict_json import parse_object
+from domain.times import timestamp
+from service.authenticate import caller_in
+from service.context import Catalog, Context
+from service.decisions import intact_payload
+from service.ports import Claim, Earlier, NewDecision, Transaction
+
+RETRY_WINDOW = timedelta(hours=24)
+_INVALID = "The application is not valid."
+
+Answer = bytes | LendglassError
+"""The stored decision's JSON, or the refusal."""
+
+
+@dataclass(frozen=True)
+class Request:
+    """With a claim if it is well formed; else with the faults found so far, if any."""
+
+    caller: Caller
+    application: Application
+    claim: Claim | None
+    faults: tuple[Fault, ...] = ()
+
+
+def read_request(caller: Caller, body: bytes, idempotency_key: str | None) -> Request:
+    """The part that needs no database."""
+    caller.require(Act.DECIDE)
+    document = parse_object(body)
+    try:
+        application = read(Application, document, "application")
+    except InvalidError as error:
+        if (salvaged := salvage(document)) is None:
+            raise
+        return Request(caller, salvaged, None, error.faults)
+    try:
+        content = _digest(caller.principal, application)
+    except orjson.JSONEncodeError:  # Some feature holds what no model accepts.
+        return Request(caller, application, None)
+    key = None if idempotency_key is None else _digest(caller.principal, idempotency_key)
+    return Request(caller, application, Claim(content, key))
+
+
+def _digest(*parts: object) -> bytes:
+    return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).digest()
+
+
+def decide(context: Context, requests: Sequence[Request]) -> list[Answer]:
+    answers: dict[int, Answer] = {}
+    while len(answers) < len(requests):
+        answers |= _decide_together(context, _without_rivals(requests, answers))
+    return [answers[at] for at in range(len(requests))]
+
+
+def _without_rivals(requests: Sequence[Request], done: dict[int, Answer]) -> dict[int, Request]:
+    """Of requests that may be retries of each other, one goes now and finds the rest an answer."""
+    taken: set[bytes] = set()
+    chosen = {}
+    for at, request in enumerate(requests):
+        if at in done:
+            continue
+        if claim := request.claim:
+            if (claim.idempotency_key or claim.content) in taken:
+                continue
+            taken.update((claim.content, claim.idempotency_key or claim.content))
+        chosen[at] = request
+    return chosen
+
+
+def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int, Answer]:
+    answers: dict[int, Answer] = {}
+    by_decider: dict[Decider, dict[int, Request]] = defaultdict(dict)
+    claims = [request.claim for request in requests.values() if request.claim]
+    since = timestamp(datetime.fromisoformat(context.stamp().at) - RETRY_WINDOW)
+    with context.store.transaction() as tx:
+        revision, earlier = tx.decisions.claim(claims, since)
+        catalog = context.catalog(tx, revision)
+        for at, request in requests.items():
+            try:
+                caller_in(catalog, request.caller.credential)
+                if request.claim in earlier:
+                    answers[at] = _repeat(request.claim, earlier[request.claim])
+                else:
+                    by_decider[_decider_for(context, tx, catalog, request)][at] = request
+            except LendglassError as error:
+                answers[at] = error
+        fresh: list[NewDecision] = []
+        for decider, own in by_decider.items():
+            for at, made in zip(own, _make(context, decider, list(own.values())), strict=True):
+                if isinstance(made, NewDecision):
+                    fresh.append(made)
+                answers[at] = made.entry.payload if isinstance(made, NewDecision) else made
+        if fresh:
+            tx.decisions.add(fresh)
+    return answers
+
+
+def _repeat(claim: Claim, earlier: Earlier) -> bytes:
+    if earlier.content != claim.content:
+        raise InvalidError(
+            "This Idempotency-Key was already used for a different request.",
+            [Fault("Idempotency-Key", "must be new for a new request")],
+            code="idempotency_key_reused",
+        )
+    return intact_payload(earlier.entry)
+
+
+def _decider_for(context: Context, tx: Transaction, catalog: Catalog, request: Request) -> Decider:
+    application = request.application
+    try:
+        chosen = catalog.shelf.choose(application.model, application.model_version)
+    except LendglassError:
+        if request.faults:
+            raise InvalidError(_INVALID, request.faults) from None
+        raise
+    decider = context.decider(tx, chosen)
+    if request.claim is None:
+        raise InvalidError(_INVALID, [*request.faults, *decider.faults(application.features)])
+    return decider
+
+
+def _make(
+    context: Context, decider: Decider, requests: list[Request]
+) -> list[NewDecision | InvalidError]:
+    stamps = [context.stamp() for _ in requests]
+    cases = [
+        Case(request.application, stamp.id, stamp.at, request.caller.principal)
+        for request, stamp in zip(requests, stamps, strict=True)
+    ]
+    made: list[NewDecision | InvalidError] = []
+    for request, stamp, decision in zip(requests, stamps, decider.decide(cases), strict=True):
+        if isinstance(decision, list):
+            made.append(InvalidError(_INVALID, decision))
+            continue
+        assert request.claim is not None
+        payload = orjson.dumps(decision)
+        entry = Entry.of(
+            stamp.id, "decision", stamp.at, decision.caller, decider.id, stamp.salt, payload
+        )
+        made.append(NewDecision(entry, decision, request.claim))
+    return made

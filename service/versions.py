@@ -1,0 +1,80 @@
+"""Submits, approves, activates and withdraws model versions."""
+
+from domain.access import Act, Caller
+from domain.approval import objections
+from domain.audit.entry import Kind
+from domain.errors import InvalidError, NotFoundError
+from domain.lifecycle import Action, Event, VersionRecord, is_needed
+from domain.version import ModelVersion, read_version, version_id
+from service.context import Context, intact_version
+from service.ports import Transaction
+
+_KINDS: dict[Action, Kind] = {
+    "submitted": "version.submitted",
+    "approved": "version.approved",
+    "activated": "version.activated",
+    "withdrawn": "version.withdrawn",
+}
+
+
+def submit(context: Context, caller: Caller, body: bytes) -> VersionRecord:
+    caller.require(Act.SUBMIT_VERSIONS)
+    version, submitted = read_version(body), version_id(body)
+    with context.store.transaction() as tx:
+        tx.versions.add(submitted, version.name, version.training.synthetic, body)
+        return _apply(context, tx, caller, submitted, "submitted")
+
+
+def govern(context: Context, caller: Caller, wanted: str, action: Action) -> VersionRecord:
+    """Approve, activate or withdraw. Rolling back is activating an earlier version."""
+    caller.require(Act.GOVERN_VERSIONS)
+    with context.store.transaction() as tx:
+        needed = is_needed(action, _record(tx, wanted), caller.principal)
+        # Loading the version is slow, so it is done before decisions are held off.
+        if needed and action != "withdrawn" and (found := objections(context.decider(tx, wanted))):
+            raise InvalidError("This version cannot be approved.", found, "version_not_approvable")
+        return _apply(context, tx, caller, wanted, action)
+
+
+def list_versions(context: Context, caller: Caller) -> list[VersionRecord]:
+    caller.require(Act.READ_VERSIONS)
+    with context.store.transaction() as tx:
+        return tx.versions.all()
+
+
+def get_version(context: Context, caller: Caller, wanted: str) -> VersionRecord:
+    caller.require(Act.READ_VERSIONS)
+    with context.store.transaction() as tx:
+        return _record(tx, wanted)
+
+
+def version_file(context: Context, caller: Caller, wanted: str) -> bytes:
+    caller.require(Act.READ_VERSIONS)
+    with context.store.transaction() as tx:
+        return intact_version(tx, _record(tx, wanted).id)
+
+
+def live_versions(context: Context) -> list[ModelVersion]:
+    """Also loads them, so a service that has called this is ready to decide."""
+    with context.store.transaction() as tx:
+        live = context.catalog(tx).shelf.live
+        return [context.decider(tx, live[model]).version for model in sorted(live)]
+
+
+def _apply(
+    context: Context, tx: Transaction, caller: Caller, wanted: str, action: Action
+) -> VersionRecord:
+    tx.revisions.advance()
+    record = _record(tx, wanted)
+    if not is_needed(action, record, caller.principal):
+        return record
+    leaf = context.record(tx, _KINDS[action], caller.principal, wanted, model=record.model).leaf
+    tx.versions.add_event(wanted, leaf.id, Event(action=action, actor=leaf.actor, at=leaf.at))
+    return _record(tx, wanted)
+
+
+def _record(tx: Transaction, wanted: str) -> VersionRecord:
+    for record in tx.versions.all():
+        if record.id == wanted:
+            return record
+    raise NotFoundError("There is no such model version.")
