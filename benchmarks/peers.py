@@ -14,7 +14,7 @@ def make_app(kind, version):
     fields = {feature["name"]: int for feature in version["features"]}
     request = create_model("Request", application_id=str, features=create_model("F", **fields))
     app = FastAPI()
-    app.get("/readyz")(dict)
+    app.get("/readyz")(lambda: "ok")
 
     if kind == "empty":
 

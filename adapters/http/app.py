@@ -10,6 +10,7 @@ from fastapi import FastAPI, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
+from starlette.routing import Route
 
 from adapters.http import decide, decisions, health, keys, versions
 from adapters.http.contract import contract, with_live_models
@@ -37,6 +38,7 @@ def create_app(context: Context | None) -> FastAPI:
     )
     app.state.context = context
     answer_errors_as_problems(app)
+    app.add_middleware(decide.DecideDirectly)
     fixed = cache(partial(contract, app))
 
     def describe(_request: Request) -> JSONResponse:
@@ -44,13 +46,10 @@ def create_app(context: Context | None) -> FastAPI:
             return JSONResponse(with_live_models(fixed(), live_versions(app.state.context)))
         return JSONResponse(fixed())
 
-    # Routes are tried in order: this one shadows FastAPI's own, and the busiest comes first.
-    built_in = list(app.router.routes)
-    app.router.routes.clear()
     for module in (decide, decisions, versions, keys, health):
         app.include_router(module.router, responses=DOCUMENTED)
-    app.add_route("/openapi.json", describe, include_in_schema=False)
-    app.router.routes.extend(built_in)
+    # Routes are tried in order, so this one shadows FastAPI's own.
+    app.router.routes.insert(0, Route("/openapi.json", describe, include_in_schema=False))
     return app
 
 

@@ -2,6 +2,7 @@
 
 from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
+from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import refusal
@@ -23,7 +24,6 @@ _IDEMPOTENCY_KEY = {
 }
 
 
-# This route reads its own key and body: FastAPI's dependencies cost more than the decision does.
 @router.post(
     "/decide",
     response_model=Decision,
@@ -43,11 +43,25 @@ async def decide(request: Request) -> Response:
     asked = read_request(caller, await read_body(request), _idempotency_key(request))
     groups: GroupCommit = request.app.state.groups
     answer = await groups.decide(asked)
-    if isinstance(answer, bytes):
-        return Response(answer, media_type="application/json")
-    if isinstance(answer, LendglassError):
-        return refusal(answer)
-    raise answer
+    if not isinstance(answer, bytes):
+        raise answer
+    return Response(answer, media_type="application/json")
+
+
+class DecideDirectly:
+    """Calls the route above without FastAPI's routing, which costs more than a decision does."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope.get("path") != "/decide" or scope.get("method") != "POST":
+            return await self._app(scope, receive, send)
+        try:
+            response = await decide(Request(scope, receive))
+        except LendglassError as error:
+            response = refusal(error)
+        return await response(scope, receive, send)
 
 
 def _idempotency_key(request: Request) -> str | None:

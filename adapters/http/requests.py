@@ -5,10 +5,11 @@ from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
+from starlette.requests import ClientDisconnect
 
 from domain import limits
 from domain.access import Caller
-from domain.errors import TooLargeError, UnauthenticatedError
+from domain.errors import MalformedError, TooLargeError, UnauthenticatedError
 from domain.shape import adapter, read
 from domain.strict_json import object_of, parse_object
 from service.authenticate import authenticate
@@ -48,11 +49,14 @@ async def read_body(request: Request, limit: int = limits.REQUEST_BYTES) -> byte
     announced = int(request.headers.get("content-length", 0))
     chunks, size = [], 0
     if announced <= limit:
-        async for chunk in request.stream():
-            chunks.append(chunk)
-            size += len(chunk)
-            if size > limit:
-                break
+        try:
+            async for chunk in request.stream():
+                chunks.append(chunk)
+                size += len(chunk)
+                if size > limit:
+                    break
+        except ClientDisconnect:
+            raise MalformedError("The body was cut short.") from None
     if max(announced, size) > limit:
         raise TooLargeError(f"The body is larger than {limit:,} bytes.")
     return b"".join(chunks)

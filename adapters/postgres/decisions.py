@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from uuid import UUID
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, select, text
+from sqlalchemy import ColumnElement, Connection, select
 
 from adapters.postgres.log import STORE_ENTRIES, entry_parameters, read_entries, select_entries
 from adapters.postgres.tables import decisions, entries
@@ -13,14 +13,14 @@ from domain.audit.entry import StoredEntry
 from service.ports import Claim, Earlier, NewDecision
 from service.query import DecisionFilter
 
-_CLAIM = text("SELECT * FROM claim_requests(CAST(:claims AS json), CAST(:since AS timestamptz))")
-_ADD = text(
+_CLAIM = "SELECT * FROM claim_requests(%s::json, %s::timestamptz)"
+_ADD = (
     STORE_ENTRIES
     + """
     INSERT INTO decisions
     SELECT id, at, score, actor, application_id, applicant_ref, model, model_version, outcome,
         reasons, decode(content, 'hex'), decode(key, 'hex')
-    FROM json_to_recordset(CAST(:decisions AS json)) AS (
+    FROM json_to_recordset(%(decisions)s::json) AS (
         id uuid, at timestamptz, score float8, actor text, application_id text, applicant_ref text,
         model text, model_version text, outcome text, reasons text[], content text, key text
     )
@@ -35,7 +35,7 @@ class PostgresDecisions:
 
     def claim(self, claims: Sequence[Claim], since: str) -> tuple[str, dict[Claim, Earlier]]:
         listed = orjson.dumps([(content.hex(), key and key.hex()) for content, key in claims])
-        head, *found = self._connection.execute(_CLAIM, {"claims": listed.decode(), "since": since})
+        head, *found = self._connection.exec_driver_sql(_CLAIM, (listed.decode(), since)).all()
         if not found:
             return str(head.revision), {}
         query = select_entries().where(entries.c.id.in_([str(row.decision_id) for row in found]))
@@ -64,7 +64,9 @@ class PostgresDecisions:
             for _, decision, (content, key) in new
         ]
         parameters = entry_parameters([each.entry for each in new])
-        self._connection.execute(_ADD, {**parameters, "decisions": orjson.dumps(rows).decode()})
+        self._connection.exec_driver_sql(
+            _ADD, {**parameters, "decisions": orjson.dumps(rows).decode()}
+        )
 
     def get(self, decision_id: str) -> StoredEntry | None:
         try:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Select, select, text
+from sqlalchemy import Connection, Select, select
 
 from adapters.postgres.tables import entries, payloads
 from domain.audit.entry import Entry, StoredEntry
@@ -14,10 +14,10 @@ from domain.audit.entry import Entry, StoredEntry
 STORE_ENTRIES = """
     WITH new AS (
         SELECT * FROM ROWS FROM (
-            json_to_recordset(CAST(:entries AS json)) AS (
+            json_to_recordset(%(entries)s::json) AS (
                 id uuid, at timestamptz, kind text, actor text, subject text, leaf text, salt text
             ),
-            unnest(CAST(:payloads AS bytea[]))
+            unnest(%(payloads)b::bytea[])
         ) AS given (id, at, kind, actor, subject, leaf, salt, payload)
     ), stored_payloads AS (
         INSERT INTO payloads SELECT id, decode(salt, 'hex'), payload FROM new
@@ -25,7 +25,6 @@ STORE_ENTRIES = """
         INSERT INTO entries SELECT id, at, kind, actor, subject, convert_to(leaf, 'UTF8') FROM new
     )
 """
-_APPEND = text(STORE_ENTRIES + "SELECT")
 
 
 def entry_parameters(new: Sequence[Entry]) -> dict[str, Any]:
@@ -60,4 +59,4 @@ class PostgresLog:
         self._connection = connection
 
     def append(self, new: Sequence[Entry]) -> None:
-        self._connection.execute(_APPEND, entry_parameters(new))
+        self._connection.exec_driver_sql(STORE_ENTRIES + "SELECT", entry_parameters(new))

@@ -19,7 +19,7 @@ from domain.outcome import OUTCOMES
 from domain.record import Rule, RuleStatus
 from domain.version import ModelVersion
 
-_WORK_LIMIT = 50_000_000
+_WORK_LIMIT = 25_000_000
 """Bounds one search, in nodes times the words that a node may touch. Never a time limit."""
 _NO_LIMIT = 2**62
 _VERBS = ("approves", "refers", "declines")
