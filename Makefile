@@ -1,4 +1,5 @@
 PYTHON ?= python3
+WHEEL_PYTHON ?= $(PYTHON)
 VENV ?= .venv
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
@@ -23,7 +24,7 @@ demo: install
 	$(BIN)/lendglass demo $(ARGS)
 
 test: $(VENV)/group-dev
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
 
 check: $(VENV)/group-dev
 	$(BIN)/ruff check .
@@ -40,7 +41,7 @@ contracts: install
 
 # Builds the wheel through the sdist, installs it away from the checkout, and decides with it.
 wheel-check: $(VENV)/group-dev
-	$(BIN)/python -m tests.wheel_check
+	$(BIN)/python -m tests.wheel_check $(WHEEL_PYTHON)
 
 pins:
 	uv pip compile pyproject.toml --all-extras --group dev --group bench --universal \

@@ -13,10 +13,16 @@ from domain.strict_json import Doubtful
 T = TypeVar("T")
 
 Number = int | float
-Name = Annotated[str, Field(pattern=r"^[a-z0-9][a-z0-9._@-]*$", max_length=100)]
-Digest = Annotated[str, Field(pattern=r"^[0-9a-f]{64}$")]
-
 _NO_CONTROL_CHARACTERS = r"^[^\x00-\x1f\x7f]*$"
+_NAME, _DIGEST = r"^[a-z0-9][a-z0-9._@-]*$", r"^[0-9a-f]{64}$"
+_PATTERN_MESSAGES = {
+    _NO_CONTROL_CHARACTERS: "must not contain a NUL or another control character",
+    _NAME: "must be lower-case letters a to z and digits, with . _ @ or - between them",
+    _DIGEST: "must be 64 lower-case hexadecimal digits",
+}
+
+Name = Annotated[str, Field(pattern=_NAME, max_length=100)]
+Digest = Annotated[str, Field(pattern=_DIGEST)]
 Line = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, min_length=1, max_length=200)]
 Sentence = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, max_length=1000)]
 
@@ -72,8 +78,8 @@ def describe(detail: Any) -> Iterator[Fault]:
     elif isinstance(cause := context.get("error"), FaultsError):
         for fault in cause.faults:
             yield Fault(".".join([*path, fault.field]), fault.message)
-    elif context.get("pattern") == _NO_CONTROL_CHARACTERS:
-        yield Fault(".".join(path), "must not contain a NUL or another control character")
+    elif context.get("pattern") in _PATTERN_MESSAGES:
+        yield Fault(".".join(path), _PATTERN_MESSAGES[context["pattern"]])
     else:
         message = _PLAIN_MESSAGES.get(detail["type"]) or str(context.get("error") or detail["msg"])
         yield Fault(".".join(path), message.replace("Input should", "must"))

@@ -15,7 +15,7 @@ from domain.shape import Number
 from domain.training.cuts import entropy_cuts
 from domain.training.layout import Cuts
 from domain.training.sample import Sample
-from domain.training.spec import Spec
+from domain.training.spec import FeatureSpec, Spec
 
 Objective = Callable[[Floats], tuple[float, Floats]]
 DIRECTIONS = {"rises": 1, "falls": -1, "free": 0}
@@ -59,9 +59,9 @@ class StepBasis:
     Indicators are centred, so the penalty draws a rare bin toward the feature's average.
     """
 
-    def __init__(self, features: Sequence[Feature], cuts: Cuts) -> None:
+    def __init__(self, spec: Spec, features: Sequence[Feature], cuts: Cuts) -> None:
         self._features = features
-        self._blocks = [_columns(f, own) for f, own in zip(features, cuts, strict=True)]
+        self._blocks = list(map(_columns, features, spec.features.values(), cuts))
         self.matrix = sparse.block_diag([block for block, _ in self._blocks], format="csr")
         self.non_negative: Flags = np.concatenate([signs for _, signs in self._blocks])
         self.first_bin = np.cumsum([0, *(len(feature.bins) for feature in features)])
@@ -83,7 +83,9 @@ class StepBasis:
         ]
 
 
-def _columns(feature: Feature, cuts: Sequence[Number]) -> tuple[Floats, Flags]:
+def _columns(
+    feature: Feature, declared: FeatureSpec, cuts: Sequence[Number]
+) -> tuple[Floats, Flags]:
     direction = DIRECTIONS[feature.risk]
     ordered = feature.ordered_bins if direction else feature.intervals
     bins = np.arange(len(feature.bins))
@@ -95,9 +97,17 @@ def _columns(feature: Feature, cuts: Sequence[Number]) -> tuple[Floats, Flags]:
     steps = np.zeros((len(bins), len(starts)))
     steps[:ordered] = (direction or 1) * (bins[:ordered, None] >= starts)
     steps[:ordered] -= (counts[:, None] * steps[:ordered]).sum(axis=0) / max(counts.sum(), 1)
-    levels = bins[:, None] == [at for at in bins[ordered:] if feature.seen[at]]
-    signs = np.array([bool(direction)] * len(starts) + [False] * levels.shape[1], np.bool_)
-    return np.hstack([steps, levels]), signs
+    levels_at = bins[ordered:][list(feature.seen[ordered:])]
+    levels = 1.0 * (bins[:, None] == levels_at)
+    if not counts.sum():  # No ordered bins mark the average, so the levels must average zero.
+        sizes = np.array([each.rows for each in feature.bins], float)
+        levels -= np.outer(sizes, sizes @ levels) / (sizes @ sizes)
+    coded = [feature.named_values[at - feature.intervals] for at in levels_at]
+    safest = np.array([value in declared.safest for value in coded], np.bool_)
+    # Such a code takes the steps of the safest interval, and can only be safer still.
+    steps[levels_at[safest]] = steps[0 if direction > 0 else ordered - 1]
+    levels[:, safest] *= -1
+    return np.hstack([steps, levels]), np.append(np.full(len(starts), bool(direction)), safest)
 
 
 def log_loss(log_odds: Floats, bad: Flags, weights: Floats) -> tuple[float, Floats]:

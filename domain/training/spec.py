@@ -34,6 +34,8 @@ class DataSpec:
 
 @shape
 class FeatureSpec(Input):
+    safest: tuple[Number, ...] = ()
+    """Special codes that must score at least as well as any ordinary value, such as "never"."""
     reason: Line | None = None
     """The reason code of ordinary values. The default is the feature's name."""
     reason_low: Line | None = None
@@ -48,6 +50,8 @@ class FeatureSpec(Input):
 
     def _faults(self) -> Iterator[Fault]:
         yield from super()._faults()
+        if not set(self.safest) <= set(self.special) or (self.safest and self.risk == "free"):
+            yield Fault("safest", 'takes codes from special, and needs risk = "rises" or "falls"')
         for key in self.reason_for.keys() - {*self.categories, *map(str, self.special)}:
             yield Fault(f"reason_for.{key}", "is not one of the special codes or categories")
         if self.is_category and (self.reason_from or self.reason_low or self.reason_high):

@@ -39,7 +39,7 @@ def fit_two_layer(spec: Spec, sample: Sample) -> Fit:
     cuts = find_cuts(spec, sample, weights)
     features, rows = lay_out(spec, sample, cuts)
     subscales = _subscales(spec)
-    network = _Network(spec, sample, features, rows, StepBasis(features, cuts))
+    network = _Network(spec, sample, features, rows, StepBasis(spec, features, cuts))
     fitted = network.fit_second_layer(network.fit_first_layer())
     if spec.model.fine_tune:
         fitted = network.fine_tune(fitted)

@@ -1,0 +1,68 @@
+"""A real PostgreSQL for the whole run, and a database and a server for each test that asks."""
+
+import os
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support import loans, shared
+from tests.support.bank import running_bank
+from tests.support.postgres import running_cluster
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=[*HealthCheck]
+)
+settings.load_profile("seeded")
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+def pytest_addoption(parser):
+    parser.addoption("--containers", action="store_true", help="Run PostgreSQL in Docker.")
+    parser.addoption("--no-skips", action="store_true", help="Count a skipped test as failed.")
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    report = yield
+    if report.skipped and item.config.getoption("--no-skips"):
+        report.outcome, report.longrepr = "failed", str(report.longrepr)
+    return report
+
+
+@pytest.fixture(scope="session")
+def cluster(request, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("cluster")
+    with running_cluster(folder, request.config.getoption("--containers")) as running:
+        yield running
+
+
+@pytest.fixture
+def database(cluster):
+    with cluster.new_database() as made:
+        yield made
+
+
+@pytest.fixture
+def empty_bank(database, tmp_path):
+    with running_bank(database, tmp_path) as running:
+        yield running
+
+
+@pytest.fixture
+def bank(empty_bank):
+    """With the model `loans` live."""
+    empty_bank.live = empty_bank.publish(loans.version())
+    return empty_bank
+
+
+@pytest.fixture(scope="session")
+def shared_file():
+    def find(name):
+        return shared.find(name) or pytest.skip(f"{shared.VARIABLE} does not name the test data")
+
+    return find
+
+
+@pytest.fixture(scope="session")
+def heloc_file(shared_file):
+    return shared_file(shared.HELOC)

@@ -1,0 +1,75 @@
+"""The installed program, as a newcomer meets it."""
+
+import json
+import shutil
+import subprocess
+
+import psutil
+import pytest
+from playwright.sync_api import expect, sync_playwright
+
+from tests.support import loans
+from tests.support.bank import ok, refused
+from tests.support.postgres import sql
+from tests.support.server import LENDGLASS, Demo, Server, client
+
+
+def test_the_demo_shows_a_decline_prints_a_working_curl_line_and_keeps_its_data(tmp_path):
+    with Demo(tmp_path) as demo:
+        printed, keys = demo.log.read_text(), demo.keys
+        for shown in ("SYNTHETIC applicants", ": decline", "Reason 1: ", "Rule: Among", ": match"):
+            assert shown in printed
+        assert (demo.folder / "demo.json").stat().st_mode & 0o777 == 0o600
+        [curl] = [line for line in printed.splitlines() if line.startswith("curl ")]
+        answer = json.loads(subprocess.check_output(curl, shell=True, env={"PATH": "/usr/bin"}))
+        assert (answer["outcome"], answer["synthetic"]) == ("decline", True)
+        sockets = psutil.Process(demo.process.pid).net_connections()
+        assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+    with Demo(tmp_path, "--workers", "2") as demo:
+        assert demo.keys == keys
+        assert ok(demo.client("auditor").get(f"/decisions/{answer['decision_id']}")) == answer
+
+
+def test_serve_has_no_default_key_and_logs_no_applicants_data(database, tmp_path):
+    place = ["--database-url", database.service_url, "--data-dir", tmp_path]
+    with Server([LENDGLASS, "serve", *place], tmp_path / "log") as server:
+        assert sql(database.owner_url, "SELECT * FROM api_keys") == []
+        first = subprocess.check_output([LENDGLASS, "keys", "bootstrap", "root", *place], text=True)
+
+        def as_(role):
+            wanted = {"principal": role, "roles": [role]}
+            key = ok(client(server.url, first.strip()).post("/keys", json=wanted))["key"]
+            return client(server.url, key)
+
+        version = ok(as_("modeller").post("/versions", content=loans.version()))["id"]
+        for action in ("approve", "activate"):
+            ok(as_("compliance").post(f"/versions/{version}/{action}"))
+        body = {"application_id": "SECRET", "features": loans.POOR}
+        refused(as_("originator").post("/decide", json=body | {"as_of": "SECRET"}), 422)
+        ok(as_("auditor").get("/decisions?application_id=SECRET"))
+        # The database's own error quotes the whole row.
+        sql(database.owner_url, "ALTER TABLE decisions ADD CHECK (false)")
+        failed = as_("originator").post("/decide", json=body)
+        refused(failed, 500)
+    logged = server.log.read_text()
+    assert "CheckViolation" in logged
+    assert not [word for word in ("SECRET", "17350", "lg_") if word in logged + failed.text]
+
+
+def test_the_api_docs_work_in_a_browser_with_nothing_from_another_host(bank):
+    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=chromium).new_page()
+        requested = []
+        page.on("request", lambda request: requested.append(request.url))
+        page.goto(f"{bank.url}/docs")
+        page.get_by_role("button", name="Authorize").first.click()
+        page.locator(".modal-ux input").fill(bank.key("originator"))
+        page.locator(".modal-ux .authorize").click()
+        page.locator(".modal-ux .btn-done").click()
+        page.locator('[data-path="/decide"]').click()
+        page.get_by_role("button", name="Try it out").click()
+        page.get_by_role("button", name="Execute").click()
+        expect(page.locator(".live-responses-table")).to_contain_text('"outcome"')
+    assert all(url.startswith((bank.url, "data:")) for url in requested)
+    assert bank.count("decisions") == 1

@@ -1,0 +1,42 @@
+"""Adds the golden files that are absent. One that a release has shipped must never change."""
+
+import gzip
+from dataclasses import replace
+from pathlib import Path
+
+import orjson
+
+from adapters.examples import heloc
+from domain.application import Application
+from domain.binning import decode
+from domain.decision import Case, Decider
+from domain.training.spec import read_spec
+from domain.training.train import train
+from domain.version import write_version
+from tests.support import loans
+
+
+def synthetic_heloc():
+    spec = read_spec(heloc.spec_text())
+    spec = replace(spec, data=replace(spec.data, synthetic=True))
+    body = write_version(train(spec, heloc.synthetic_applicants(spec, 2000, seed=0)))
+    people = heloc.synthetic_applicants(spec, 150, seed=1).values
+    return body, [decode(spec.features, row) for row in people]
+
+
+MAKERS = {
+    "synthetic-heloc": synthetic_heloc,
+    "loans": lambda: (loans.version(reasons={"method": "population-mean"}), loans.applicants(150)),
+}
+
+for name, make in MAKERS.items():
+    if not (path := Path(__file__).with_name(f"{name}.version.json.gz")).exists():
+        body, people = make()
+        at = "2027-01-01T00:00:00.000000Z"
+        cases = [
+            Case(Application(application_id=f"G-{number}", features=each), "id", at, "golden")
+            for number, each in enumerate(people)
+        ]
+        lines = b"\n".join(map(orjson.dumps, Decider(body).decide(cases)))
+        path.write_bytes(gzip.compress(body, mtime=0))
+        path.with_name(f"{name}.decisions.jsonl.gz").write_bytes(gzip.compress(lines, mtime=0))

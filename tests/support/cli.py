@@ -1,0 +1,33 @@
+"""Runs `lendglass` in the test's own process."""
+
+import io
+import os
+import sys
+from contextlib import redirect_stderr, redirect_stdout
+from typing import NamedTuple
+from unittest.mock import patch
+
+from adapters.cli.main import main
+
+
+class Result(NamedTuple):
+    code: int
+    out: str
+    err: str
+
+
+def lendglass(*arguments, expect=0, bank=None, role=None):
+    environment = {"LENDGLASS_URL": bank.url, "LENDGLASS_KEY": bank.key(role)} if bank else {}
+    out, err = io.StringIO(), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["lendglass", *map(str, arguments)]),
+        patch.dict(os.environ, environment),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
+        try:
+            main()
+        except SystemExit as stopped:
+            result = Result(stopped.code, out.getvalue(), err.getvalue())
+    assert result.code == expect, result
+    return result

@@ -1,0 +1,58 @@
+"""The tests' PostgreSQL. Each database is a copy of one that was migrated once."""
+
+import os
+from contextlib import contextmanager
+
+import psycopg
+from sqlalchemy import make_url
+
+from adapters.bootstrap import Database
+from adapters.postgres.embedded import EmbeddedCluster
+from adapters.postgres.schema import migrate
+
+
+class Cluster:
+    def __init__(self, owner_url, service_url):
+        self._urls = make_url(owner_url), make_url(service_url)
+        self._template = self._urls[0].database
+
+    @contextmanager
+    def new_database(self, template=None):
+        name = f"test_{os.urandom(6).hex()}"
+        self.run(f"CREATE DATABASE {name} TEMPLATE {template or self._template}")
+        try:
+            yield Database(*(_text(url.set(database=name)) for url in self._urls))
+        finally:
+            self.run(f"DROP DATABASE {name} WITH (FORCE)")
+
+    def run(self, statement):
+        return sql(_text(self._urls[0].set(database="postgres")), statement)
+
+
+@contextmanager
+def running_cluster(folder, in_docker):
+    if not in_docker:
+        with EmbeddedCluster(folder) as embedded:
+            yield Cluster(embedded.owner_url, embedded.service_url)
+        return
+    from testcontainers.postgres import PostgresContainer
+
+    with PostgresContainer("postgres:17", driver=None) as container:
+        url = container.get_connection_url()
+        migrate(url)
+        sql(url, "ALTER ROLE lendglass_service LOGIN PASSWORD 'test'")
+        yield Cluster(url, _text(make_url(url).set(username="lendglass_service", password="test")))
+
+
+def sql(url, statement, *parameters):
+    with psycopg.connect(url, autocommit=True) as connection:
+        cursor = connection.execute(statement, parameters or None)
+        return cursor.fetchall() if cursor.description else None
+
+
+def name_of(database):
+    return make_url(database.owner_url).database
+
+
+def _text(url):
+    return url.render_as_string(hide_password=False)
