@@ -6,9 +6,9 @@ import signal
 import socket
 import sys
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import uvicorn
@@ -18,19 +18,33 @@ from adapters.http.app import create_app
 from adapters.postgres.embedded import EmbeddedCluster
 from adapters.postgres.schema import migrate
 from adapters.postgres.store import PostgresStore
+from adapters.signing.notary import FolderNotary
 from adapters.stamps import stamp_now
 from adapters.telemetry import configure_logging
 from domain.errors import ConflictError
+from domain.retention import Retention
+from domain.shape import adapter, shape
 from service.context import Context
+from service.log_identity import open_log
+from service.ports import Stamp
 
-# Worker processes learn their settings from the environment.
-_WORKER_DATABASE = "LENDGLASS_WORKER_DATABASE_URL"
+_WORKER_SETTINGS = "LENDGLASS_WORKER_SETTINGS"
+
+
+@shape
+class Settings:
+    """All that a worker process needs to know. It learns them from the environment."""
+
+    database_url: str
+    data_dir: Path
+    retention: Retention = field(default_factory=Retention)
 
 
 @dataclass(frozen=True)
 class Database:
     owner_url: str
     service_url: str
+    absent_roles: Sequence[str] = ()
 
 
 @contextmanager
@@ -39,8 +53,7 @@ def running_database(data_dir: Path, database_url: str | None) -> Iterator[Datab
     # Unwind on SIGTERM too, so that the cluster is shut down before the process is gone.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if database_url:
-        migrate(database_url)
-        yield Database(database_url, database_url)
+        yield Database(database_url, database_url, migrate(database_url))
     else:
         with EmbeddedCluster(data_dir) as cluster:
             yield Database(cluster.owner_url, cluster.service_url)
@@ -48,18 +61,20 @@ def running_database(data_dir: Path, database_url: str | None) -> Iterator[Datab
 
 @contextmanager
 def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context]:
-    """For the first admin key. Joins the embedded cluster if a service is running it."""
-    try:
-        with running_database(data_dir, database_url) as database:
-            yield make_context(database.service_url)
-    except ConflictError as error:
-        if error.code != "already_running":
-            raise
-        yield make_context(EmbeddedCluster(data_dir).service_url)
+    """For acts that no key exists for. Joins the embedded cluster if a service is running it."""
+    with ExitStack() as stack:
+        try:
+            url = stack.enter_context(running_database(data_dir, database_url)).service_url
+        except ConflictError as error:
+            if error.code != "already_running":
+                raise
+            url = EmbeddedCluster(data_dir).service_url
+        yield make_context(Settings(database_url=url, data_dir=data_dir))
 
 
-def make_context(database_url: str) -> Context:
-    return Context(PostgresStore(database_url), stamp_now)
+def make_context(settings: Settings, stamp: Callable[[], Stamp] = stamp_now) -> Context:
+    store, notary = PostgresStore(settings.database_url), FolderNotary(settings.data_dir)
+    return Context(store, notary, stamp, settings.retention)
 
 
 def free_port(host: str, port: int) -> int:
@@ -72,8 +87,11 @@ def free_port(host: str, port: int) -> int:
         raise ConflictError(f"Cannot listen on {host}, port {port}: {error.strerror}.") from None
 
 
-def serve(database: Database, host: str, port: int, workers: int) -> None:
-    os.environ[_WORKER_DATABASE] = database.service_url
+def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    context = make_context(settings)
+    open_log(context)
+    context.store.close()
+    os.environ[_WORKER_SETTINGS] = adapter(Settings).dump_json(settings).decode()
     configure_logging()
     uvicorn.run(
         f"{__name__}:worker_app",
@@ -95,7 +113,7 @@ def worker_app() -> FastAPI:
     configure_logging()
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_follow, args=[parent], daemon=True).start()
-    return create_app(make_context(os.environ[_WORKER_DATABASE]))
+    return create_app(make_context(adapter(Settings).validate_json(os.environ[_WORKER_SETTINGS])))
 
 
 def _follow(parent: multiprocessing.process.BaseProcess) -> None:

@@ -27,8 +27,9 @@ class Workload:
     training: Sample
     unseen: Sample
 
-    def version(self, **policy):
-        spec = replace(self.spec, policy=replace(self.spec.policy, **policy))
+    def version(self, description="", **policy):
+        policy = replace(self.spec.policy, **policy)
+        spec = replace(self.spec, description=description, policy=policy)
         return write_version(train(spec, self.training))
 
     def bodies(self, **fields):

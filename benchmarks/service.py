@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks.heloc import workload
-from tests.support.server import LENDGLASS, Demo, Server
+from tests.support.server import LENDGLASS, Demo, Server, client
 
 
 @contextmanager
@@ -17,10 +17,15 @@ def live_service():
         body = workload().version()
         (folder / "version.json").write_bytes(body)
         with Demo(folder) as demo:
-            version = demo.client("modeller").post("/versions", content=body).json()["id"]
-            for action in ("approve", "activate"):
-                demo.client("compliance").post(f"/versions/{version}/{action}").raise_for_status()
+            go_live(demo, demo, body)
         with Server(
             [LENDGLASS, "serve", "--data-dir", demo.folder], folder / "serve.log"
         ) as server:
             yield server, demo
+
+
+def go_live(server, demo, body):
+    modeller, officer = (client(server.url, demo.keys[role]) for role in ("modeller", "compliance"))
+    version = modeller.post("/versions", content=body).json()["id"]
+    for action in ("approve", "activate"):
+        officer.post(f"/versions/{version}/{action}").raise_for_status()

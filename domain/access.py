@@ -22,16 +22,18 @@ class Act(Enum):
     SUBMIT_VERSIONS = "submit model versions"
     GOVERN_VERSIONS = "approve, activate or withdraw model versions"
     READ_KEYS = "list keys"
-    MANAGE_KEYS = "create or revoke keys"
+    MANAGE_KEYS = "create, revoke or rotate keys"
+    AUDIT = "read, check or export the log"
+    KEEP_RECORDS = "place or release holds, erase or purge"
 
 
 _READ_DECISIONS = {Act.READ_OWN_DECISIONS, Act.READ_ALL_DECISIONS, Act.READ_VERSIONS}
-_OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS}
+_OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS, Act.AUDIT}
 GRANTS: dict[Role, set[Act]] = {
     "originator": {Act.DECIDE, Act.READ_OWN_DECISIONS},
     "reviewer": _READ_DECISIONS,
     "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS},
-    "compliance": {*_OVERSEE, Act.GOVERN_VERSIONS},
+    "compliance": {*_OVERSEE, Act.GOVERN_VERSIONS, Act.KEEP_RECORDS},
     "auditor": _OVERSEE,
     "admin": {Act.READ_KEYS, Act.MANAGE_KEYS},
 }

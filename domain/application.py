@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any
 
-from pydantic import ConfigDict, Field, SkipValidation, StrictInt, with_config
+from pydantic import AfterValidator, ConfigDict, Field, SkipValidation, StrictInt, with_config
 from typing_extensions import TypedDict
 
 from domain.features import Value
@@ -20,6 +20,14 @@ class CreditReport(TypedDict, total=False):
     range: tuple[BureauScore, BureauScore]
     date: Day
     key_factors: Annotated[list[Line], Field(max_length=5)]
+
+
+def _possible(report: CreditReport) -> CreditReport:
+    if "range" in report:
+        low, high = report["range"]
+        if not low <= report.get("score", low) <= high:
+            raise ValueError("must have a range from low to high, and the score inside it")
+    return report
 
 
 Features = dict[str, Annotated[Value, SkipValidation]]
@@ -42,13 +50,14 @@ class Application:
     """When the features were true."""
     completed_at: Timestamp | None = None
     """When the application became complete. The default is the time of the decision."""
-    credit_report: CreditReport | None = None
+    credit_report: Annotated[CreditReport, AfterValidator(_possible)] | None = None
 
 
 def salvage(document: dict[str, Any]) -> Application | None:
     """Enough of an invalid request to check its features too, so that one answer names all."""
-    features, model, version = map(document.get, ("features", "model", "model_version"))
-    if isinstance(features, dict) and isinstance(model, str | None):
-        pinned = version if isinstance(version, str) else None
-        return Application(application_id="", features=features, model=model, model_version=pinned)
-    return None
+    if not isinstance(features := document.get("features"), dict):
+        return None
+    model, pinned = (
+        v if isinstance(v, str) else None for v in map(document.get, ("model", "model_version"))
+    )
+    return Application(application_id="", features=features, model=model, model_version=pinned)

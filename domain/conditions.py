@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Literal
 
-from domain.features import Feature, Input, Value
+from pydantic import StrictFloat, StrictInt
+
+from domain.features import Feature, Input
 from domain.shape import Line, shape
 
 
@@ -13,7 +15,7 @@ class Condition:
 
     feature: Line
     op: Literal["<", ">=", "==", "!="]
-    value: Value = None
+    value: StrictInt | StrictFloat | str | None = None
 
     @property
     def is_comparison(self) -> bool:

@@ -58,6 +58,10 @@ class ConflictError(LendglassError):
     code = "conflict"
 
 
+class ErasedError(LendglassError):
+    code = "erased"
+
+
 class TamperedError(LendglassError):
     """Something stored no longer agrees with its hash."""
 

@@ -16,6 +16,8 @@ from domain.outcome import APPROVE, DECLINE, OUTCOMES, REFER
 from domain.scale import Scale
 from domain.shape import Line, Number, shape
 
+Threshold = Annotated[Number, Field(ge=-1e6, le=1e6)]
+
 UNSEEN_RULE = "unseen-value"
 """The rule that fires, under `unseen = "refer"`, for a value that training never met."""
 
@@ -52,9 +54,9 @@ class Rules:
 
 @shape
 class Policy(Rules):
-    approve_at: Annotated[Number, Field(ge=-1e6, le=1e6)]
+    approve_at: Threshold
     """The lowest score that is approved."""
-    refer_at: Annotated[Number, Field(ge=-1e6, le=1e6)] | None = None
+    refer_at: Threshold | None = None
     """The lowest score that is referred and not declined."""
 
     def faults(self, features: Sequence[Feature]) -> Iterator[Fault]:

@@ -72,3 +72,9 @@ class Decision(DecisionSummary):
     completed_at: Timestamp
     credit_report: CreditReport | None
     format: Literal[1] = 1
+
+
+@shape
+class DecisionWithReceipt(Decision):
+    receipt: str
+    """A signed promise that this decision is in the log. Keep it. It is not part of the record."""

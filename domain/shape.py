@@ -71,7 +71,8 @@ def faults_of(error: ValidationError) -> list[Fault]:
 
 def describe(detail: Any) -> Iterator[Fault]:
     """Turn one of pydantic's error details into faults."""
-    path = [printable(str(part)) for part in detail["loc"] if part not in _UNION_MEMBERS]
+    named = detail["type"] in ("unexpected_keyword_argument", "extra_forbidden")
+    path = [printable(str(part)) for part in detail["loc"] if named or part not in _UNION_MEMBERS]
     context = detail.get("ctx", {})
     if isinstance(detail.get("input"), Doubtful):
         yield Fault(".".join(path), detail["input"].message)

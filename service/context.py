@@ -7,12 +7,14 @@ from dataclasses import dataclass
 import orjson
 
 from domain.access import Caller
-from domain.audit.entry import Entry, Kind
+from domain.audit.entry import Entry, Kind, Leaf, commitment
+from domain.audit.merkle import leaf_hash
 from domain.decision import Decider
-from domain.errors import TamperedError
+from domain.errors import TamperedError, UnavailableError
 from domain.lifecycle import Shelf
+from domain.retention import Retention
 from domain.version import version_id
-from service.ports import Stamp, Store, Transaction
+from service.ports import Notary, Stamp, Store, Transaction
 
 _DECIDERS_KEPT = 32
 
@@ -27,9 +29,12 @@ class Catalog:
 
 
 class Context:
-    def __init__(self, store: Store, stamp: Callable[[], Stamp]) -> None:
-        self.store = store
-        self.stamp = stamp
+    def __init__(
+        self, store: Store, notary: Notary, stamp: Callable[[], Stamp], retention: Retention
+    ) -> None:
+        self.store, self.notary, self.stamp, self.retention = store, notary, stamp, retention
+        self.log_fault: str | None = None
+        """Why the log could not be signed when that was last tried."""
         self.last_catalog = Catalog("", {}, Shelf([]))
         self._deciders: dict[str, Decider] = {}
         self._loading = threading.Lock()
@@ -57,12 +62,28 @@ class Context:
         self, tx: Transaction, kind: Kind, actor: str, subject: str | None, **details: object
     ) -> Entry:
         """Log an act, in the transaction of the act itself."""
-        stamp = self.stamp()
-        entry = Entry.of(
-            stamp.id, kind, stamp.at, actor, subject, stamp.salt, orjson.dumps(details)
-        )
+        entry = self.entry(self.stamp(), kind, actor, subject, orjson.dumps(details))
         tx.log.append([entry])
         return entry
+
+    def entry(
+        self, stamp: Stamp, kind: Kind, actor: str, subject: str | None, payload: bytes
+    ) -> Entry:
+        committed = commitment(stamp.salt, payload)
+        leaf = Leaf(
+            id=stamp.id, kind=kind, at=stamp.at, actor=actor, subject=subject, commitment=committed
+        )
+        leaf_bytes = orjson.dumps(leaf)
+        hashed = leaf_hash(leaf_bytes)
+        return Entry(leaf, leaf_bytes, hashed, self.entry_tag(leaf.id, hashed), stamp.salt, payload)
+
+    def entry_tag(self, entry_id: str, hashed: bytes) -> bytes:
+        return self.notary.tag(b"entry " + entry_id.encode() + hashed)
+
+    def require_sound_log(self) -> None:
+        """A receipt promises a place in a signed log, so without one nothing is decided."""
+        if self.log_fault:
+            raise UnavailableError(self.log_fault, code="log_inconsistent")
 
 
 def intact_version(tx: Transaction, wanted: str) -> bytes:

@@ -14,7 +14,6 @@ import orjson
 
 from domain.access import Act, Caller
 from domain.application import Application, salvage
-from domain.audit.entry import Entry
 from domain.decision import Case, Decider
 from domain.errors import Fault, InvalidError, LendglassError
 from domain.shape import read
@@ -22,14 +21,14 @@ from domain.strict_json import parse_object
 from domain.times import timestamp
 from service.authenticate import caller_in
 from service.context import Catalog, Context
-from service.decisions import intact_payload
+from service.decisions import answer_again, with_receipt
 from service.ports import Claim, Earlier, NewDecision, Transaction
 
 RETRY_WINDOW = timedelta(hours=24)
 _INVALID = "The application is not valid."
 
 Answer = bytes | LendglassError
-"""The stored decision's JSON, or the refusal."""
+"""The stored decision's JSON with its receipt, or the refusal."""
 
 
 @dataclass(frozen=True)
@@ -65,6 +64,7 @@ def _digest(*parts: object) -> bytes:
 
 
 def decide(context: Context, requests: Sequence[Request]) -> list[Answer]:
+    context.require_sound_log()
     answers: dict[int, Answer] = {}
     while len(answers) < len(requests):
         answers |= _decide_together(context, _without_rivals(requests, answers))
@@ -98,30 +98,33 @@ def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int
             try:
                 caller_in(catalog, request.caller.credential)
                 if request.claim in earlier:
-                    answers[at] = _repeat(request.claim, earlier[request.claim])
+                    answers[at] = _repeat(context, tx, request.claim, earlier[request.claim])
                 else:
                     by_decider[_decider_for(context, tx, catalog, request)][at] = request
             except LendglassError as error:
                 answers[at] = error
-        fresh: list[NewDecision] = []
+        fresh: dict[int, NewDecision] = {}
         for decider, own in by_decider.items():
             for at, made in zip(own, _make(context, decider, list(own.values())), strict=True):
                 if isinstance(made, NewDecision):
-                    fresh.append(made)
-                answers[at] = made.entry.payload if isinstance(made, NewDecision) else made
+                    fresh[at] = made
+                else:
+                    answers[at] = made
         if fresh:
-            tx.decisions.add(fresh)
+            tx.decisions.add(list(fresh.values()))
+    for at, (entry, _, _) in fresh.items():
+        answers[at] = with_receipt(context, entry.leaf_bytes, entry.salt, entry.payload)
     return answers
 
 
-def _repeat(claim: Claim, earlier: Earlier) -> bytes:
+def _repeat(context: Context, tx: Transaction, claim: Claim, earlier: Earlier) -> bytes:
     if earlier.content != claim.content:
         raise InvalidError(
             "This Idempotency-Key was already used for a different request.",
             [Fault("Idempotency-Key", "must be new for a new request")],
             code="idempotency_key_reused",
         )
-    return intact_payload(earlier.entry)
+    return answer_again(context, tx, earlier.entry)
 
 
 def _decider_for(context: Context, tx: Transaction, catalog: Catalog, request: Request) -> Decider:
@@ -152,9 +155,8 @@ def _make(
             made.append(InvalidError(_INVALID, decision))
             continue
         assert request.claim is not None
-        payload = orjson.dumps(decision)
-        entry = Entry.of(
-            stamp.id, "decision", stamp.at, decision.caller, decider.id, stamp.salt, payload
+        entry = context.entry(
+            stamp, "decision", decision.caller, decider.id, orjson.dumps(decision)
         )
         made.append(NewDecision(entry, decision, request.claim))
     return made

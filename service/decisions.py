@@ -1,24 +1,31 @@
-"""Reads stored decisions. An originator sees only its own."""
+"""Reads stored decisions, and logs who did. An originator sees only its own."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import fields, replace
 from typing import Any
 
 import orjson
 
+from domain import limits
 from domain.access import Act, Caller
 from domain.audit.entry import StoredEntry
-from domain.errors import NotFoundError, TamperedError
+from domain.audit.statements import Receipt
+from domain.errors import Fault, InvalidError, NotFoundError
 from domain.record import DecisionSummary
-from service.context import Context
+from service.context import Context, intact_version
+from service.integrity import intact_payload, proven_payload
 from service.ports import Transaction
-from service.query import DecisionFilter
+from service.query import DecisionFilter, Grouping
 
 _SUMMARY = [field.name for field in fields(DecisionSummary)]
 
 
 def get_decision(context: Context, caller: Caller, decision_id: str) -> bytes:
     with context.store.transaction() as tx:
-        return intact_payload(visible_decision(tx, caller, decision_id))
+        entry = visible_decision(tx, caller, decision_id)
+        answer = answer_again(context, tx, entry)
+        context.record(tx, "decision.opened", caller.principal, entry.id)
+    return answer
 
 
 def find_decisions(
@@ -26,13 +33,61 @@ def find_decisions(
 ) -> tuple[list[dict[str, Any]], str | None]:
     """A page of summaries, newest first, and the cursor of the next page."""
     with context.store.transaction() as tx:
-        found = tx.decisions.find(within_reach(caller, wanted), cursor, limit + 1)
-    records = [orjson.loads(intact_payload(entry)) for entry in found[:limit]]
+        found = tx.decisions.find(_within_reach(caller, wanted), cursor, limit + 1)
+        records = [orjson.loads(intact_payload(entry)) for entry in found[:limit]]
+        shown = [entry.id for entry in found[:limit]]
+        context.record(
+            tx, "decisions.searched", caller.principal, None, filter=wanted.redacted(), shown=shown
+        )
     items = [{name: record[name] for name in _SUMMARY} for record in records]
-    return items, found[limit - 1].id if len(found) > limit else None
+    return items, shown[-1] if len(found) > limit else None
 
 
-def within_reach(caller: Caller, wanted: DecisionFilter) -> DecisionFilter:
+def count_decisions(
+    context: Context, caller: Caller, wanted: DecisionFilter, by: Sequence[Grouping]
+) -> list[dict[str, Any]]:
+    with context.store.transaction() as tx:
+        groups = tx.decisions.count(_within_reach(caller, wanted), by, limits.COUNT_GROUPS + 1)
+        if len(groups) > limits.COUNT_GROUPS:
+            fault = Fault("by", f"makes more than {limits.COUNT_GROUPS:,} groups")
+            raise InvalidError("Narrow the filter, or export the decisions.", [fault])
+        context.record(
+            tx, "decisions.searched", caller.principal, None, filter=wanted.redacted(), by=by
+        )
+    return groups
+
+
+def export_decisions(
+    context: Context, caller: Caller, wanted: DecisionFilter
+) -> tuple[list[str], Iterator[list[bytes]]]:
+    """The names of all features that may occur, and pages of stored records, newest first."""
+    caller.require(Act.AUDIT)
+    with context.store.transaction() as tx:
+        began = context.record(
+            tx, "decisions.exported", caller.principal, None, filter=wanted.redacted()
+        )
+        names = {
+            feature["name"]: None
+            for version in tx.versions.all()
+            if version.actors("approved")
+            and wanted.model in (None, version.model)
+            and wanted.model_version in (None, version.id)
+            for feature in orjson.loads(intact_version(tx, version.id))["features"]
+        }
+    return list(names), _pages(context, wanted, began.leaf.id)
+
+
+def _pages(context: Context, wanted: DecisionFilter, before: str) -> Iterator[list[bytes]]:
+    while True:
+        with context.store.transaction() as tx:
+            found = tx.decisions.find(wanted, before, limits.PAGE_SIZE)
+        if not found:
+            return
+        yield [intact_payload(entry) for entry in found]
+        before = found[-1].id
+
+
+def _within_reach(caller: Caller, wanted: DecisionFilter) -> DecisionFilter:
     caller.require(Act.READ_OWN_DECISIONS)
     if wanted.actor not in (None, caller.principal):
         caller.require(Act.READ_ALL_DECISIONS)
@@ -42,15 +97,24 @@ def within_reach(caller: Caller, wanted: DecisionFilter) -> DecisionFilter:
 def visible_decision(tx: Transaction, caller: Caller, decision_id: str) -> StoredEntry:
     """Another originator's decision is answered as if it did not exist."""
     caller.require(Act.READ_OWN_DECISIONS)
-    if entry := tx.decisions.get(decision_id):
-        own = entry.leaf is not None and entry.leaf.actor == caller.principal
-        if own or caller.may(Act.READ_ALL_DECISIONS):
+    for entry in tx.log.get([decision_id]):
+        leaf = entry.leaf
+        own = leaf is not None and leaf.actor == caller.principal
+        if (leaf is None or leaf.kind == "decision") and (
+            own or caller.may(Act.READ_ALL_DECISIONS)
+        ):
             return entry
     raise NotFoundError("There is no such decision.")
 
 
-def intact_payload(entry: StoredEntry) -> bytes:
-    if damage := entry.damage():
-        raise TamperedError(f"The record of decision {entry.id} was changed: {damage}.")
-    assert entry.payload is not None
-    return entry.payload
+def answer_again(context: Context, tx: Transaction, entry: StoredEntry) -> bytes:
+    """The entry is proved first, so that no receipt is signed for a forged row."""
+    payload = proven_payload(context, tx, entry)
+    assert entry.salt is not None
+    return with_receipt(context, entry.leaf_bytes, entry.salt, payload)
+
+
+def with_receipt(context: Context, leaf: bytes, salt: bytes, payload: bytes) -> bytes:
+    """The stored bytes with one more field at their end."""
+    receipt = context.notary.sign(Receipt(leaf, salt).text)
+    return b'%s,"receipt":%s}' % (payload[:-1], orjson.dumps(receipt))

@@ -12,7 +12,7 @@ from domain.shape import Name, shape
 from service.context import Context
 
 DATABASE_OWNER = Caller("(database owner)", ("admin",), b"")
-"""Whoever makes the first admin key. No principal can have this name."""
+"""Whoever acts on the database directly. No principal can have this name."""
 
 
 @shape
@@ -34,9 +34,8 @@ def create_key(context: Context, caller: Caller, wanted: KeyRequest) -> NewKey:
     key = f"lg_{key_id}_{secrets.token_hex(32)}"
     with context.store.transaction() as tx:
         tx.revisions.advance()
-        entry = context.record(
-            tx, "key.created", caller.principal, key_id, principal=wanted.principal, roles=roles
-        )
+        granted = {"principal": wanted.principal, "roles": roles, "digest": key_digest(key).hex()}
+        entry = context.record(tx, "key.created", caller.principal, key_id, **granted)
         record = KeyRecord(
             id=key_id, principal=wanted.principal, roles=roles, created_at=entry.leaf.at
         )

@@ -1,14 +1,15 @@
 """What the use cases need from outside."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import AbstractContextManager
-from typing import NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from domain.access import Caller, KeyRecord
 from domain.audit.entry import Entry, StoredEntry
+from domain.audit.merkle import Place
 from domain.lifecycle import Event, VersionRecord
 from domain.record import Decision
-from service.query import DecisionFilter
+from service.query import ActFilter, DecisionFilter, Grouping
 
 
 class Stamp(NamedTuple):
@@ -39,8 +40,102 @@ class Earlier(NamedTuple):
     entry: StoredEntry
 
 
+class Head(NamedTuple):
+    """The tree as it stands. The tag shows that a sealer wrote it."""
+
+    origin: str | None
+    size: int
+    frontier: list[bytes]
+    tag: bytes
+
+
+class Queued(NamedTuple):
+    id: str
+    hash: bytes
+    tag: bytes
+
+
 class Log(Protocol):
-    def append(self, new: Sequence[Entry]) -> None: ...
+    def append(self, new: Sequence[Entry]) -> None:
+        """Store the entries, and queue them to be sealed."""
+
+    def get(self, ids: Sequence[str]) -> list[StoredEntry]:
+        """Oldest first. Any text that is no entry's id is passed over."""
+
+    def sealed(self, start: int, end: int) -> list[StoredEntry]:
+        """By index, in order. A leaf that is gone from the tree is simply absent."""
+
+    def unsealed(self) -> list[StoredEntry]:
+        """The oldest page of those in the queue."""
+
+    def acts(self, wanted: ActFilter, before: str | None, limit: int | None) -> list[StoredEntry]:
+        """Entries other than decisions, newest first."""
+
+    def about(self, subjects: Sequence[str]) -> list[str]:
+        """The ids of the acts on these subjects that still have a payload."""
+
+    def lock_erasure(self) -> None:
+        """Until commit, no other transaction erases anything or changes a hold."""
+
+    def erase(self, erasure_id: str) -> None:
+        """Remove the payloads, salts and search columns of what a stored erasure entry lists."""
+
+    def copies(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """By id, the search columns that repeat a leaf, under the leaf's names for them."""
+
+    def strays(self, limit: int) -> list[str]:
+        """The ids of rows that belong to no entry in the tree or in the queue."""
+
+
+class Tree(Protocol):
+    def head(self) -> Head | None: ...
+
+    def is_behind(self) -> bool:
+        """Whether anything waits to be sealed."""
+
+    def lock_head(self, *, wait: bool) -> Head | None:
+        """None if another sealer has it, and `wait` is false."""
+
+    def set_head(self, head: Head) -> None: ...
+
+    def dequeue(self, limit: int) -> list[Queued]:
+        """Take the oldest that wait. Any that is in the tree already is dropped."""
+
+    def add(
+        self, start: int, new: Sequence[Queued], nodes: list[tuple[int, int, bytes]]
+    ) -> None: ...
+
+    def hashes(self, wanted: Collection[Place]) -> dict[Place, bytes]: ...
+
+    def stored_size(self) -> int:
+        """By the leaves, whatever the head says."""
+
+
+class Notary(Protocol):
+    """The log's secrets and checkpoints, which are kept outside the database."""
+
+    @property
+    def origin(self) -> str: ...
+
+    @property
+    def key_notes(self) -> list[str]: ...
+
+    def tag(self, message: bytes) -> bytes:
+        """A message authentication code. It outlasts the rotation of the signing key."""
+
+    def sign(self, text: str) -> str: ...
+
+    def exclusively(self) -> AbstractContextManager[None]:
+        """Keeps every other worker out, and takes up their changes. The methods below need it."""
+
+    def last_checkpoint(self) -> str | None: ...
+
+    def keep_checkpoint(self, note: str, day: str) -> None: ...
+
+    def rotate_key(self) -> None: ...
+
+    def take_new_origin(self) -> None:
+        """A new name and key, which no earlier key vouches for and no checkpoint binds."""
 
 
 class Decisions(Protocol):
@@ -53,13 +148,28 @@ class Decisions(Protocol):
 
     def add(self, new: Sequence[NewDecision]) -> None: ...
 
-    def get(self, decision_id: str) -> StoredEntry | None: ...
-
     def find(self, wanted: DecisionFilter, before: str | None, limit: int) -> list[StoredEntry]:
         """Newest first."""
 
+    def ids(
+        self,
+        wanted: DecisionFilter,
+        excepting: Sequence[DecisionFilter],
+        after: str | None,
+        limit: int,
+    ) -> list[str]:
+        """Oldest first."""
+
+    def count(
+        self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int
+    ) -> list[dict[str, Any]]:
+        """For each group, its value of each of `by`, and `count`."""
+
     def walk(self, after: str | None, limit: int) -> list[StoredEntry]:
-        """Every decision entry in id order, whatever has become of its other rows."""
+        """In id order, every decision that has either an entry or search columns."""
+
+    def copies(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        """By id, the search columns, under the record's names for them. Reasons are codes."""
 
 
 class Versions(Protocol):
@@ -98,6 +208,8 @@ class Transaction(Protocol):
     @property
     def log(self) -> Log: ...
     @property
+    def tree(self) -> Tree: ...
+    @property
     def decisions(self) -> Decisions: ...
     @property
     def versions(self) -> Versions: ...
@@ -108,5 +220,10 @@ class Transaction(Protocol):
 
 
 class Store(Protocol):
-    def transaction(self) -> AbstractContextManager[Transaction]:
-        """Commits durably on leaving, or raises. `UnavailableError` if the database is down."""
+    def transaction(self, *, snapshot: bool = False) -> AbstractContextManager[Transaction]:
+        """Commits durably on leaving, or raises. `UnavailableError` if the database is down.
+
+        With `snapshot`, every read sees the database as the first one did.
+        """
+
+    def close(self) -> None: ...

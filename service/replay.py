@@ -11,6 +11,7 @@ from domain.replay import Difference, replay
 from domain.shape import shape
 from service.context import Context, intact_version
 from service.decisions import visible_decision
+from service.integrity import damage_or_disagreement
 from service.ports import Transaction
 
 Status = Literal["match", "mismatch", "tampered", "erased"]
@@ -34,16 +35,17 @@ class ReplayPage:
 
 def replay_decision(context: Context, caller: Caller, decision_id: str) -> Replay:
     caller.require(Act.REPLAY)
-    with context.store.transaction() as tx:
-        [result] = _replay(context, tx, [visible_decision(tx, caller, decision_id)])
-        context.record(tx, "decision.replayed", caller.principal, decision_id, status=result.status)
+    with context.store.transaction(snapshot=True) as tx:
+        entry = visible_decision(tx, caller, decision_id)
+        [result] = _replay(context, tx, [entry])
+        context.record(tx, "decision.replayed", caller.principal, entry.id, status=result.status)
     return result
 
 
 def replay_page(context: Context, caller: Caller, cursor: str | None, limit: int) -> ReplayPage:
     """The next decisions of the whole log, oldest first."""
     caller.require(Act.REPLAY)
-    with context.store.transaction() as tx:
+    with context.store.transaction(snapshot=True) as tx:
         entries = tx.decisions.walk(cursor, limit)
         results = _replay(context, tx, entries)
         counts = Counter(result.status for result in results)
@@ -60,10 +62,16 @@ def replay_page(context: Context, caller: Caller, cursor: str | None, limit: int
 def _replay(context: Context, tx: Transaction, entries: Sequence[StoredEntry]) -> list[Replay]:
     results = []
     by_version: dict[str, dict[str, bytes]] = defaultdict(dict)
+    damaged = damage_or_disagreement(context, tx, entries)
     for entry in entries:
-        if damage := entry.damage():
-            results.append(Replay(decision_id=entry.id, status="tampered", detail=f"{damage}"))
-        elif entry.leaf and entry.payload is not None:
+        if entry.id in damaged:
+            results.append(
+                Replay(decision_id=entry.id, status="tampered", detail=damaged[entry.id])
+            )
+        elif entry.payload is None:
+            detail = f"erased by the entry {entry.erasure}"
+            results.append(Replay(decision_id=entry.id, status="erased", detail=detail))
+        elif entry.leaf:
             by_version[entry.leaf.subject or ""][entry.id] = entry.payload
     for version, payloads in by_version.items():
         try:

@@ -9,7 +9,7 @@ from domain.version import ModelVersion, read_version, version_id
 from service.context import Context, intact_version
 from service.ports import Transaction
 
-_KINDS: dict[Action, Kind] = {
+KINDS: dict[Action, Kind] = {
     "submitted": "version.submitted",
     "approved": "version.approved",
     "activated": "version.activated",
@@ -68,7 +68,7 @@ def _apply(
     record = _record(tx, wanted)
     if not is_needed(action, record, caller.principal):
         return record
-    leaf = context.record(tx, _KINDS[action], caller.principal, wanted, model=record.model).leaf
+    leaf = context.record(tx, KINDS[action], caller.principal, wanted, model=record.model).leaf
     tx.versions.add_event(wanted, leaf.id, Event(action=action, actor=leaf.actor, at=leaf.at))
     return _record(tx, wanted)
 

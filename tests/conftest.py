@@ -44,7 +44,7 @@ def database(cluster):
 
 @pytest.fixture
 def empty_bank(database, tmp_path):
-    with running_bank(database, tmp_path) as running:
+    with running_bank(database, tmp_path / "data") as running:
         yield running
 
 

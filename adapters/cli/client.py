@@ -1,9 +1,13 @@
 """Talks to a running service, so that each act has an actor."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
 
 from adapters.cli.options import DEFAULT_PORT
+from adapters.files.disk import replacing
 from domain.errors import Fault, InvalidError, LendglassError, UnavailableError
 
 if TYPE_CHECKING:
@@ -35,22 +39,43 @@ class Client:
             )
         return cls(os.environ.get("LENDGLASS_URL") or f"http://127.0.0.1:{DEFAULT_PORT}", key)
 
-    def get(self, path: str, **query: Any) -> Any:
-        return self.send("GET", path, params=query).json()
+    def get(self, path: str, /, **query: Any) -> Any:
+        given = {name: value for name, value in query.items() if value is not None}
+        return self.send("GET", path, params=given).json()
 
     def post(self, path: str, body: object = None) -> Any:
         return self.send("POST", path, json=body).json()
 
+    def pages(self, path: str, **body: Any) -> Iterator[Any]:
+        """Posts until the work is done."""
+        while True:
+            yield (page := self.post(path, body))
+            if page["next_cursor"] is None:
+                return
+            body["cursor"] = page["next_cursor"]
+
     def send(self, method: str, path: str, **request: Any) -> "httpx.Response":
+        with self._response(method, path, **request) as response:
+            response.read()
+        return response
+
+    def download(self, path: str, out: Path, /, **query: Any) -> None:
+        """The file appears whole or not at all, and only its owner may read it."""
+        with self._response("GET", path, params=query) as response, replacing(out, 0o600) as file:
+            file.writelines(response.iter_bytes())
+
+    @contextmanager
+    def _response(self, method: str, path: str, **request: Any) -> Iterator["httpx.Response"]:
         import httpx
 
         try:
-            response = self._http.request(method, path, **request)
+            with self._http.stream(method, path, **request) as response:
+                if not response.is_success:
+                    response.read()
+                    raise _refusal(response)
+                yield response
         except httpx.TransportError as error:
-            raise UnavailableError(f"No answer from {self._url}: {error}") from None
-        if not response.is_success:
-            raise _refusal(response)
-        return response
+            raise UnavailableError(f"No complete answer from {self._url}: {error}") from None
 
 
 def _refusal(response: "httpx.Response") -> LendglassError:

@@ -23,9 +23,11 @@ def bootstrap(
     from adapters.bootstrap import direct_context
     from domain.shape import read
     from service.keys import DATABASE_OWNER, KeyRequest, create_key
+    from service.log_identity import require_own_log
 
     wanted = read(KeyRequest, {"principal": principal, "roles": ["admin"]}, "key")
     with direct_context(data_dir, database_url) as context:
+        require_own_log(context)
         typer.echo(create_key(context, DATABASE_OWNER, wanted).key)
 
 
@@ -40,9 +42,8 @@ def create(principal: Principal, role: Annotated[list[str], typer.Option(help=_R
 @app.command()
 def revoke(key_id: Annotated[str, typer.Argument(help="The id that `keys list` shows.")]) -> None:
     """Revoke a key, at once and for good."""
-    key_id = (
-        key_id.split("_")[1] if key_id.startswith("lg_") else key_id
-    )  # Keeps it out of the URL.
+    if key_id.startswith("lg_"):  # A whole key, whose secret must stay out of the URL.
+        key_id = key_id.split("_")[1]
     revoked = Client.from_environment().post(f"/keys/{quote(key_id, safe='')}/revoke")
     say(f"Key {revoked['id']} of {revoked['principal']} is revoked.")
 

@@ -4,7 +4,7 @@ import sys
 
 import typer
 
-from adapters.cli import demo, keys, modelling, models, replay, serving
+from adapters.cli import audit, decisions, demo, keys, modelling, models, records, replay, serving
 from domain.errors import LendglassError, UnavailableError
 
 REFUSED, UNAVAILABLE = 2, 3
@@ -20,6 +20,9 @@ app = typer.Typer(
 for commands in (demo, serving, modelling, replay):
     app.add_typer(commands.app)
 app.add_typer(models.app, name="models")
+app.add_typer(decisions.app, name="decisions")
+app.add_typer(audit.app, name="audit")
+app.add_typer(records.app, name="records")
 app.add_typer(keys.app, name="keys")
 
 

@@ -1,9 +1,11 @@
 """Arguments and options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import typer
+
+from domain.errors import InvalidError
 
 DEFAULT_DATA_DIR = Path(".lendglass")
 DEFAULT_PORT = 8000
@@ -11,6 +13,15 @@ DEFAULT_PORT = 8000
 InputFile = Annotated[Path, typer.Argument(exists=True, dir_okay=False)]
 Out = Annotated[Path, typer.Option(help="The file to write.", dir_okay=False)]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON.")]
+Limit = Annotated[int, typer.Option(min=1, max=1000, help="How many to show.")]
+Filters = Annotated[
+    list[str] | None,
+    typer.Argument(
+        metavar="[NAME=VALUE]...",
+        help="decision_id, application_id, applicant_ref, from, to, outcome, min_score, "
+        "max_score, model, model_version, reason or actor.",
+    ),
+]
 
 DataDir = Annotated[
     Path, typer.Option(envvar="LENDGLASS_DATA_DIR", help="Where the service keeps its files.")
@@ -32,3 +43,14 @@ Decimal = Annotated[
 Percent = Annotated[
     Literal["number", "fraction"] | None, typer.Option(help="Whether 45% means 45 or 0.45.")
 ]
+
+
+def filters_of(given: list[str] | None) -> dict[str, Any]:
+    """The service judges the names and values."""
+    filters = {}
+    for each in given or []:
+        name, _, value = each.partition("=")
+        if not value or name in filters:
+            raise InvalidError(f"Give {name} once, with a value, as in outcome=decline.")
+        filters[name] = value
+    return filters

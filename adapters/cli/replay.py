@@ -46,13 +46,11 @@ def replay(
 
 def _replay_all(client: Client) -> tuple[Counter[str], list[Any]]:
     counts: Counter[str] = Counter()
-    failures, cursor = [], None
-    while True:
-        page = client.post("/replay/all", {"cursor": cursor})
+    failures = []
+    for page in client.pages("/replay/all"):
         counts.update(page["counts"])
         failures += page["failures"]
-        if (cursor := page["next_cursor"]) is None:
-            return counts, failures
+    return counts, failures
 
 
 def _print_result(result: Any) -> None:

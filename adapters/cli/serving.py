@@ -17,14 +17,26 @@ def serve(
     host: Annotated[str, typer.Option(envvar="LENDGLASS_HOST")] = "127.0.0.1",
     port: Port = DEFAULT_PORT,
     workers: Workers = 1,
+    retention_months: Annotated[
+        int,
+        typer.Option(envvar="LENDGLASS_RETENTION_MONTHS", min=1, max=1200, help="Until a purge."),
+    ] = 60,
+    minimum_months: Annotated[
+        int, typer.Option(envvar="LENDGLASS_MINIMUM_MONTHS", min=0, help="Until any erasure.")
+    ] = 25,
 ) -> None:
     """Run the service. There is no default key: `keys bootstrap` makes the first."""
     from adapters import bootstrap
+    from domain.retention import Retention
 
+    retention = Retention(retention_months, minimum_months)
     port = bootstrap.free_port(host, port)
     with bootstrap.running_database(data_dir, database_url) as database:
         say(f"Serving on http://{host}:{port}")
-        bootstrap.serve(database, host, port, workers)
+        settings = bootstrap.Settings(
+            database_url=database.service_url, data_dir=data_dir, retention=retention
+        )
+        bootstrap.serve(settings, host, port, workers)
 
 
 @app.command()
@@ -32,5 +44,7 @@ def migrate(data_dir: DataDir = DEFAULT_DATA_DIR, database_url: DatabaseUrl = No
     """Bring the schema up to date. `serve` does so too, if its role may."""
     from adapters import bootstrap
 
-    with bootstrap.running_database(data_dir, database_url):
+    with bootstrap.running_database(data_dir, database_url) as database:
         say("The schema is up to date.")
+        for role in database.absent_roles:
+            say(f"You may not create the role {role}. Have it created, and then migrate again.")

@@ -29,7 +29,7 @@ from domain.scorer import Scorer
 from domain.training.sample import Sample
 from domain.training.spec import Spec, read_spec
 from domain.training.train import train
-from domain.version import ModelVersion, write_version
+from domain.version import ModelVersion, version_id, write_version
 from service.keys import DATABASE_OWNER, KeyRequest, create_key
 
 _HOST = "127.0.0.1"
@@ -43,12 +43,15 @@ def run_demo(spec: Path | None, data: Path | None, data_dir: Path, port: int, wo
         port = bootstrap.free_port(_HOST, port)
         say("Training. The first run also compiles the scoring code.")
         version, application = _prepare(spec, data)
-        url, keys = f"http://{_HOST}:{port}", _keys(data_dir, database)
+        settings = bootstrap.Settings(database_url=database.service_url, data_dir=data_dir)
+        url, keys = f"http://{_HOST}:{port}", _keys(settings)
         failure: Future[None] = Future()
 
         def guide() -> None:
             try:
-                _tour(url, keys, version, application)
+                _wait_until_ready(Client(url, keys["modeller"]))
+                if submitted := _publish(url, keys, version, asked_for=bool(spec or data)):
+                    _tour(url, keys, submitted, version, application)
                 ready = {"url": url, "database_url": database.owner_url, "keys": keys}
                 write_file(data_dir / "demo.json", json.dumps(ready, indent=2).encode(), _PRIVATE)
                 typer.echo(f"API docs: {url}/docs\nA key for each role: {data_dir / 'demo.json'}")
@@ -58,7 +61,7 @@ def run_demo(spec: Path | None, data: Path | None, data_dir: Path, port: int, wo
                 os.kill(os.getpid(), signal.SIGINT)
 
         threading.Thread(target=guide, daemon=True).start()
-        bootstrap.serve(database, _HOST, port, workers)
+        bootstrap.serve(settings, _HOST, port, workers)
         if failure.done():
             failure.result()
 
@@ -88,11 +91,11 @@ def _a_decline(spec: Spec, version: ModelVersion, sample: Sample) -> dict[str, A
     }
 
 
-def _keys(data_dir: Path, database: bootstrap.Database) -> dict[str, str]:
+def _keys(settings: bootstrap.Settings) -> dict[str, str]:
     """One principal for each role, made on the first run and kept for later ones."""
-    kept = data_dir / "demo-keys.json"
+    kept = settings.data_dir / "demo-keys.json"
     if not kept.exists():
-        context = bootstrap.make_context(database.service_url)
+        context = bootstrap.make_context(settings)
         wanted = {
             role: KeyRequest(principal=f"demo-{role}", roles=(role,)) for role in get_args(Role)
         }
@@ -104,16 +107,33 @@ def _keys(data_dir: Path, database: bootstrap.Database) -> dict[str, str]:
     return keys
 
 
+def _publish(url: str, keys: dict[str, str], version: ModelVersion, asked_for: bool) -> str | None:
+    """The version's id if it is live. A second run must not undo what was done since the first."""
+    modeller, compliance = Client(url, keys["modeller"]), Client(url, keys["compliance"])
+    body = write_version(version)
+    submitted = version_id(body)
+    known = {each["id"]: each["status"] for each in modeller.get("/versions")["items"]}
+    unfinished = known.get(submitted) != "withdrawn" and "live" not in known.values()
+    if unfinished or (asked_for and submitted not in known):
+        modeller.send("POST", "/versions", content=body)
+        compliance.post(f"/versions/{submitted}/approve")
+        compliance.post(f"/versions/{submitted}/activate")
+    elif known.get(submitted) != "live":
+        typer.echo(
+            "This folder's model versions were left as they are: see `lendglass models list`."
+        )
+        return None
+    return submitted
+
+
 def _tour(
-    url: str, keys: dict[str, str], version: ModelVersion, application: dict[str, Any]
+    url: str,
+    keys: dict[str, str],
+    submitted: str,
+    version: ModelVersion,
+    application: dict[str, Any],
 ) -> None:
-    modeller, compliance, originator = (
-        Client(url, keys[role]) for role in ("modeller", "compliance", "originator")
-    )
-    _wait_until_ready(modeller)
-    submitted = modeller.send("POST", "/versions", content=write_version(version)).json()["id"]
-    compliance.post(f"/versions/{submitted}/approve")
-    compliance.post(f"/versions/{submitted}/activate")
+    compliance, originator = Client(url, keys["compliance"]), Client(url, keys["originator"])
     decision = originator.post("/decide", {**application, "model_version": submitted})
     replayed = compliance.post("/replay", {"decision_id": decision["decision_id"]})
 

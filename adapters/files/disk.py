@@ -33,6 +33,9 @@ def replacing(path: Path, mode: int = 0o666) -> Iterator[BinaryIO]:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
+        folder = os.open(path.parent, os.O_RDONLY)
+        os.fsync(folder)  # Or a power cut could bring the old file back.
+        os.close(folder)
     finally:
         draft.unlink(missing_ok=True)
 

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Collection
 from dataclasses import dataclass
 from itertools import islice
@@ -59,14 +60,36 @@ def read_table(path: Path, wanted: Collection[str], options: ReadOptions) -> Tab
     filled = np.zeros(len(lines), np.bool_)
     filled[whole] = np.logical_or.reduce([pc.binary_length(each).to_numpy() > 0 for each in cells])
     filled[~whole] = [bool(row.text.strip(f'{separator}" \t')) for row in skipped.values()]
-    lines = lines[filled]
+    rows, lines = lines[filled], _lines_as_typed(path, cells, skipped, lines, separator)[filled]
     ragged = {
-        at: f"has {skipped[lines[at]].actual_columns} cells, and the header has {len(names)}"
+        at: f"has {skipped[rows[at]].actual_columns} cells, and the header has {len(names)}"
         for at in np.flatnonzero(~whole[filled]).tolist()
     }
     source = pa.array((np.cumsum(whole) - 1)[filled], mask=~whole[filled])
     columns = {name: cells[_position(name, names)].take(source).fill_null("") for name in wanted}
     return Table(columns, lines, ragged, separator)
+
+
+def _lines_as_typed(
+    path: Path, cells: list[Any], skipped: dict[int, Any], rows: Ints, separator: str
+) -> Ints:
+    """A quoted cell may span lines. One that holds whole rows began with a stray quote."""
+    whole = np.flatnonzero(~np.isin(rows, list(skipped)))
+    spanning = [(row - rows[0], each.text) for row, each in skipped.items()]
+    for column in cells:
+        found = np.flatnonzero(pc.match_substring_regex(column, "[\r\n]").to_numpy())
+        spanning += zip(whole[found].tolist(), column.take(found).to_pylist(), strict=True)
+    extra = np.zeros(len(rows) + 1, np.int64)
+    for at, text in sorted(spanning):
+        later = re.split("\r\n|\r|\n", text)[1:]
+        if any(line.count(separator) >= max(len(cells) - 1, 1) for line in later):
+            line = rows[at] + extra[: at + 1].sum()
+            raise MalformedError(
+                f"{path}, line {line}: a quotation mark opens a cell that swallows the rows "
+                "after it. Close or remove it."
+            )
+        extra[at + 1] += len(later)
+    return rows + np.cumsum(extra[:-1])
 
 
 def _find_header(

@@ -12,10 +12,11 @@ from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.routing import Route
 
-from adapters.http import decide, decisions, health, keys, versions
+from adapters.http import decide, decisions, health, keys, log, records, versions
 from adapters.http.contract import contract, with_live_models
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import DOCUMENTED, answer_errors_as_problems
+from adapters.signing.sealer import Sealer
 from domain.errors import LendglassError
 from service.context import Context
 from service.decide import decide as decide_group
@@ -46,7 +47,7 @@ def create_app(context: Context | None) -> FastAPI:
             return JSONResponse(with_live_models(fixed(), live_versions(app.state.context)))
         return JSONResponse(fixed())
 
-    for module in (decide, decisions, versions, keys, health):
+    for module in (decide, decisions, versions, log, records, keys, health):
         app.include_router(module.router, responses=DOCUMENTED)
     # Routes are tried in order, so this one shadows FastAPI's own.
     app.router.routes.insert(0, Route("/openapi.json", describe, include_in_schema=False))
@@ -62,5 +63,6 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # What start-up made lives for ever. Sparing the collector those objects removes long pauses.
     gc.collect()
     gc.freeze()
-    yield
-    await run_in_threadpool(app.state.groups.close)
+    with Sealer(context):
+        yield
+        await run_in_threadpool(app.state.groups.close)

@@ -9,7 +9,7 @@ from adapters.http.problems import refusal
 from adapters.http.requests import context_of, documented_body, key_of, read_body
 from domain.application import Application
 from domain.errors import Fault, InvalidError, LendglassError
-from domain.record import Decision
+from domain.record import DecisionWithReceipt
 from service.authenticate import authenticate, recognise
 from service.decide import read_request
 
@@ -26,7 +26,7 @@ _IDEMPOTENCY_KEY = {
 
 @router.post(
     "/decide",
-    response_model=Decision,
+    response_model=DecisionWithReceipt,
     openapi_extra={
         **documented_body(Application),
         "parameters": [_IDEMPOTENCY_KEY],

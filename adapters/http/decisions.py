@@ -1,18 +1,33 @@
 """Reading and replaying decisions."""
 
-from typing import Annotated
+from typing import Annotated, Literal
 
 import orjson
 from fastapi import APIRouter, Depends, Response
+from fastapi.responses import StreamingResponse
+from pydantic import BeforeValidator, WithJsonSchema
 
-from adapters.http.requests import Ctx, Who, body_of, documented_body, documented_query, query_of
+from adapters.files.decisions_csv import decisions_csv
+from adapters.http.requests import (
+    JSON_LINES,
+    Ctx,
+    Who,
+    body_of,
+    documented_body,
+    documented_query,
+    query_of,
+)
 from domain import limits
-from domain.record import Decision, DecisionSummary
+from domain.record import DecisionSummary, DecisionWithReceipt
 from domain.shape import Line, shape
-from service import decisions, replay
-from service.query import DecisionFilter, EntryId, PageSize
+from service import decisions, proofs, replay
+from service.query import DecisionFilter, EntryId, Grouping, PageSize
 
 router = APIRouter(tags=["Decisions"])
+
+
+def _split(text: object) -> object:
+    return list(dict.fromkeys(text.split(","))) if isinstance(text, str) else text
 
 
 @shape
@@ -26,6 +41,25 @@ class DecisionSearch(DecisionFilter):
 class DecisionPage:
     items: tuple[DecisionSummary, ...]
     next_cursor: str | None
+
+
+@shape
+class DecisionCount(DecisionFilter):
+    by: Annotated[
+        tuple[Grouping, ...], BeforeValidator(_split), WithJsonSchema({"type": "string"})
+    ] = ()
+    """What to count by, with commas between. A score is counted in bands of 10 points."""
+
+
+@shape
+class Counts:
+    items: list[dict[str, str | int | float | None]]
+    """For each group, its value of each of `by`, and `count`."""
+
+
+@shape
+class DecisionExport(DecisionFilter):
+    format: Literal["csv", "jsonl"] = "csv"
 
 
 @shape
@@ -51,7 +85,38 @@ def find_decisions(
     return Response(page, media_type="application/json")
 
 
-@router.get("/decisions/{decision_id}", response_model=Decision)
+@router.get("/decisions/counts", openapi_extra=documented_query(DecisionCount))
+def count_decisions(
+    context: Ctx, caller: Who, query: Annotated[DecisionCount, Depends(query_of(DecisionCount))]
+) -> Counts:
+    """Count decisions. By `reason`, a decision counts once for each reason that it gave."""
+    return Counts(items=decisions.count_decisions(context, caller, query, query.by))
+
+
+@router.get(
+    "/decisions/export",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"text/csv": {}, JSON_LINES: {}}}},
+    openapi_extra=documented_query(DecisionExport),
+)
+def export_decisions(
+    context: Ctx, caller: Who, query: Annotated[DecisionExport, Depends(query_of(DecisionExport))]
+) -> StreamingResponse:
+    """Stream decisions, newest first: a table for a spreadsheet, or the stored records."""
+    features, pages = decisions.export_decisions(context, caller, query)
+    headers = {"Content-Disposition": f'attachment; filename="decisions.{query.format}"'}
+    if query.format == "csv":
+        return StreamingResponse(decisions_csv(features, pages), 200, headers, "text/csv")
+    return StreamingResponse((b"\n".join(page) + b"\n" for page in pages), 200, headers, JSON_LINES)
+
+
+@router.get("/decisions/{decision_id}/proof")
+def prove_decision(context: Ctx, caller: Who, decision_id: str) -> proofs.InclusionProof:
+    """An RFC 6962 proof that the decision is in the signed log."""
+    return proofs.prove_inclusion(context, caller, decision_id)
+
+
+@router.get("/decisions/{decision_id}", response_model=DecisionWithReceipt)
 def get_decision(context: Ctx, caller: Who, decision_id: str) -> Response:
     """A decision as it was stored, with its snapshot and its full ranking."""
     stored = decisions.get_decision(context, caller, decision_id)

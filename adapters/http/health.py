@@ -16,6 +16,7 @@ async def is_alive() -> dict[str, str]:
 
 @router.get("/readyz")
 def is_ready(context: Ctx) -> dict[str, str]:
-    """The database answers, and every live model is loaded."""
+    """The database answers, every live model is loaded, and the log can be signed."""
+    context.require_sound_log()
     live_versions(context)
     return {"status": "ok"}

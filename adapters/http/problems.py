@@ -22,6 +22,7 @@ _STATUSES: dict[type[LendglassError], int] = {
     errors.NotFoundError: 404,
     errors.ConflictError: 409,
     errors.TamperedError: 409,
+    errors.ErasedError: 410,
     errors.TooLargeError: 413,
     errors.InvalidError: 422,
     errors.UnavailableError: 503,

@@ -14,9 +14,11 @@ from domain.shape import adapter, read
 from domain.strict_json import object_of, parse_object
 from service.authenticate import authenticate
 from service.context import Context
+from service.query import IDENTIFIERS
 
 T = TypeVar("T")
 
+JSON_LINES = "application/x-ndjson"
 BEARER = HTTPBearer(auto_error=False, scheme_name="ApiKey")
 BODY_SHAPES: list[type] = []
 """The shapes that `documented_body` refers to. The contract describes them."""
@@ -78,10 +80,15 @@ def documented_body(cls: type) -> dict[str, Any]:
 
 
 def query_of(cls: type[T]) -> Callable[..., Awaitable[T]]:
-    """A misspelt or repeated filter is refused: ignoring it would give the wrong rows."""
+    """A misspelt or repeated filter is refused: ignoring it would give the wrong rows.
+
+    An empty one is ignored, unless it was to name a person.
+    """
+    optional = adapter(cls).json_schema()["properties"].keys() - {"decision_id", *IDENTIFIERS}
 
     async def parse(request: Request, _authenticated: Who) -> T:
-        given = object_of([(k, v) for k, v in request.query_params.multi_items() if v])
+        pairs = request.query_params.multi_items()
+        given = object_of([(name, value) for name, value in pairs if value or name not in optional])
         return read(cls, given, "query")
 
     return parse

@@ -1,17 +1,19 @@
 """Decisions: their entries, and the columns by which they are found."""
 
 from collections.abc import Iterator, Sequence
+from typing import Any
 from uuid import UUID
 
 import orjson
-from sqlalchemy import ColumnElement, Connection, select
+from sqlalchemy import ColumnElement, Connection, and_, func, select, true, union
 
-from adapters.postgres.log import STORE_ENTRIES, entry_parameters, read_entries, select_entries
-from adapters.postgres.tables import decisions, entries
+from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
+from adapters.postgres.log import STORE_ENTRIES, entry_parameters, read_entries
+from adapters.postgres.tables import among, decisions, entries
 from adapters.stamps import first_id_at
 from domain.audit.entry import StoredEntry
 from service.ports import Claim, Earlier, NewDecision
-from service.query import DecisionFilter
+from service.query import DecisionFilter, Grouping
 
 _CLAIM = "SELECT * FROM claim_requests(%s::json, %s::timestamptz)"
 _ADD = (
@@ -26,7 +28,14 @@ _ADD = (
     )
     """
 )
+_NO_ID = str(UUID(int=0))
 _EQUAL = ("application_id", "applicant_ref", "outcome", "model", "model_version", "actor")
+_GROUPS: dict[str, Any] = {
+    "day": func.to_char(func.timezone("UTC", decisions.c.at), "YYYY-MM-DD"),
+    "month": func.to_char(func.timezone("UTC", decisions.c.at), "YYYY-MM"),
+    "score": func.floor(decisions.c.score.op("/")(10)) * 10,
+    "reason": func.unnest(decisions.c.reasons),
+}
 
 
 class PostgresDecisions:
@@ -38,8 +47,8 @@ class PostgresDecisions:
         head, *found = self._connection.exec_driver_sql(_CLAIM, (listed.decode(), since)).all()
         if not found:
             return str(head.revision), {}
-        query = select_entries().where(entries.c.id.in_([str(row.decision_id) for row in found]))
-        stored = {entry.id: entry for entry in read_entries(self._connection, query)}
+        earlier = read_entries(self._connection, [str(row.decision_id) for row in found])
+        stored = {entry.id: entry for entry in earlier}
         return str(head.revision), {
             claims[row.place - 1]: Earlier(row.decided_content, stored[str(row.decision_id)])
             for row in found
@@ -68,32 +77,66 @@ class PostgresDecisions:
             _ADD, {**parameters, "decisions": orjson.dumps(rows).decode()}
         )
 
-    def get(self, decision_id: str) -> StoredEntry | None:
-        try:
-            wanted = str(UUID(decision_id))
-        except ValueError:
-            return None
-        query = select_entries().where(entries.c.id == wanted, entries.c.kind == "decision")
-        return next(iter(read_entries(self._connection, query)), None)
-
     def find(self, wanted: DecisionFilter, before: str | None, limit: int) -> list[StoredEntry]:
         page = select(decisions.c.id).where(*matching(wanted))
         if before:
             page = page.where(decisions.c.id < before)
-        page = page.order_by(decisions.c.id.desc()).limit(limit)
-        query = select_entries().where(entries.c.id.in_(page)).order_by(entries.c.id.desc())
-        return read_entries(self._connection, query)
+        self._plan_afresh()
+        return read_entries(self._connection, page.order_by(decisions.c.id.desc()).limit(limit))[
+            ::-1
+        ]
+
+    def ids(
+        self,
+        wanted: DecisionFilter,
+        excepting: Sequence[DecisionFilter],
+        after: str | None,
+        limit: int,
+    ) -> list[str]:
+        others = [and_(true(), *matching(each)).is_not(true()) for each in excepting]
+        page = select(decisions.c.id).where(*matching(wanted), *others)
+        if after:
+            page = page.where(decisions.c.id > after)
+        self._plan_afresh()
+        return list(self._connection.scalars(page.order_by(decisions.c.id).limit(limit)))
+
+    def count(
+        self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int
+    ) -> list[dict[str, Any]]:
+        keys = [_GROUPS.get(name, decisions.c.get(name)).label(name) for name in by]
+        rows = select(decisions.c.id, *keys).where(*matching(wanted)).subquery()
+        groups = [rows.c[name] for name in by]
+        query = select(*groups, func.count().label("count")).select_from(rows)
+        self._plan_afresh()
+        allow_seconds(self._connection, REPORT_SECONDS)
+        found = self._connection.execute(query.group_by(*groups).order_by(*groups).limit(limit))
+        return [dict(row) for row in found.mappings()]
 
     def walk(self, after: str | None, limit: int) -> list[StoredEntry]:
-        page = select(entries.c.id).where(entries.c.kind == "decision").correlate(None)
-        if after:
-            page = page.where(entries.c.id > after)
-        page = page.order_by(entries.c.id).limit(limit)
-        query = select_entries().where(entries.c.id.in_(page)).order_by(entries.c.id)
-        return read_entries(self._connection, query)
+        pages = [
+            select(table.c.id)
+            .where(table.c.id > (after or _NO_ID), *conditions)
+            .order_by(table.c.id)
+            .limit(limit)
+            for table, *conditions in [(entries, entries.c.kind == "decision"), (decisions,)]
+        ]
+        either = union(*pages).subquery().c.id
+        return read_entries(self._connection, select(either).order_by(either).limit(limit))
+
+    def copies(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        names = {"id": "decision_id", "at": "decided_at", "actor": "caller"}
+        columns = [column.label(names.get(column.name, column.name)) for column in decisions.c]
+        rows = self._connection.execute(select(*columns).where(among(decisions.c.id, ids)))
+        return {row.decision_id: row._asdict() for row in rows}
+
+    def _plan_afresh(self) -> None:
+        """The best index depends on how rare the values sought are."""
+        self._connection.exec_driver_sql("SET LOCAL plan_cache_mode = force_custom_plan")
 
 
 def matching(wanted: DecisionFilter) -> Iterator[ColumnElement[bool]]:
+    if wanted.decision_id is not None:
+        yield decisions.c.id == wanted.decision_id
     for name in _EQUAL:
         if (value := getattr(wanted, name)) is not None:
             yield decisions.c[name] == value

@@ -94,7 +94,8 @@ class EmbeddedCluster:
             ).rowcount:
                 connection.execute(f"CREATE DATABASE {_DATABASE}")
             migrate(self.owner_url)
-            connection.execute(f"ALTER ROLE {_SERVICE} LOGIN")
+            for role in (_SERVICE, "lendglass_reader"):
+                connection.execute(f"ALTER ROLE {role} LOGIN")
 
     def _initialise(self) -> None:
         """Under another name at first, so that an interrupted start leaves no half-made cluster."""

@@ -4,12 +4,29 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
-from sqlalchemy import Connection, Engine, create_engine, event, exc, make_url
+import psycopg
+from sqlalchemy import Connection, Engine, ExceptionContext, create_engine, event, exc, make_url
 
 from domain.errors import InvalidError, UnavailableError
 
+REPORT_SECONDS = 240
 _CONNECT_SECONDS = 3
-_STATEMENT_SECONDS = 60
+_STATEMENT_SECONDS = 10
+_GRACE_SECONDS = 2
+
+
+class _Connection(psycopg.Connection[Any]):
+    """A server that has frozen enforces no timeout, and its kernel still answers TCP."""
+
+    allowed_seconds: float = _STATEMENT_SECONDS
+
+    def wait(self, gen: Any, interval: float = 0.1, timeout: float | None = None) -> Any:
+        try:
+            return super().wait(gen, interval, timeout or self.allowed_seconds + _GRACE_SECONDS)
+        except psycopg.OperationalError as error:
+            if error.sqlstate is None:  # Not the server's word, so its state is unknown.
+                self.close()
+            raise
 
 
 def open_engine(database_url: str) -> Engine:
@@ -25,6 +42,7 @@ def open_engine(database_url: str) -> Engine:
             "connect_timeout": _CONNECT_SECONDS,
             "tcp_user_timeout": 10_000,
             "client_encoding": "utf8",
+            "target_session_attrs": "read-write",
         },
         isolation_level="READ COMMITTED",
         pool_size=8,
@@ -34,8 +52,30 @@ def open_engine(database_url: str) -> Engine:
         pool_use_lifo=True,
         hide_parameters=True,
     )
+    event.listen(
+        engine, "do_connect", lambda _d, _r, args, named: _Connection.connect(*args, **named)
+    )
     event.listen(engine, "connect", _configure_session)
+    event.listen(engine, "checkin", _allow_the_usual_time)
+    event.listen(engine, "handle_error", _leave_a_demoted_server)
     return engine
+
+
+def allow_seconds(connection: Connection, seconds: int) -> None:
+    """For the rest of this transaction, whose statements read much of the log."""
+    connection.exec_driver_sql(f"SET LOCAL statement_timeout = '{seconds}s'")
+    driver: Any = connection.connection.driver_connection
+    driver.allowed_seconds = seconds
+
+
+def _allow_the_usual_time(connection: Any, _record: object) -> None:
+    if connection is not None:
+        connection.allowed_seconds = _STATEMENT_SECONDS
+
+
+def _leave_a_demoted_server(failure: ExceptionContext) -> None:
+    if isinstance(failure.original_exception, psycopg.errors.ReadOnlySqlTransaction):
+        failure.is_disconnect = True
 
 
 def _configure_session(connection: Any, _record: object) -> None:
@@ -53,5 +93,5 @@ def begin(engine: Engine) -> Iterator[Connection]:
     try:
         with engine.begin() as connection:
             yield connection
-    except (exc.OperationalError, exc.InterfaceError, exc.TimeoutError) as error:
+    except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
         raise UnavailableError("The database is not available. Send the request again.") from error

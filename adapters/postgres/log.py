@@ -1,13 +1,27 @@
 """Log entries."""
 
+import re
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Select, select
+from sqlalchemy import Connection, Select, exists, func, literal_column, select, text
 
-from adapters.postgres.tables import entries, payloads
+from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
+from adapters.postgres.tables import (
+    ID,
+    among,
+    entries,
+    erased,
+    id_array,
+    leaves,
+    payloads,
+    unsealed,
+)
+from domain import limits
 from domain.audit.entry import Entry, StoredEntry
+from service.query import ActFilter
 
 # Many rows go in one statement, as one JSON text: the driver would spend longer on an array for
 # each column than the whole decision takes.
@@ -15,16 +29,33 @@ STORE_ENTRIES = """
     WITH new AS (
         SELECT * FROM ROWS FROM (
             json_to_recordset(%(entries)s::json) AS (
-                id uuid, at timestamptz, kind text, actor text, subject text, leaf text, salt text
+                id uuid, at timestamptz, kind text, actor text, subject text, leaf text,
+                salt text, hash text, tag text
             ),
             unnest(%(payloads)b::bytea[])
-        ) AS given (id, at, kind, actor, subject, leaf, salt, payload)
+        ) AS given (id, at, kind, actor, subject, leaf, salt, hash, tag, payload)
     ), stored_payloads AS (
         INSERT INTO payloads SELECT id, decode(salt, 'hex'), payload FROM new
+    ), queued AS (
+        INSERT INTO unsealed SELECT id, decode(hash, 'hex'), decode(tag, 'hex') FROM new
     ), stored_entries AS (
         INSERT INTO entries SELECT id, at, kind, actor, subject, convert_to(leaf, 'UTF8') FROM new
     )
 """
+_STRAYS = """
+    SELECT id FROM entries AS e
+    WHERE NOT EXISTS (SELECT FROM leaves WHERE id = e.id)
+        AND NOT EXISTS (SELECT FROM unsealed WHERE id = e.id)
+    UNION ALL
+    SELECT id FROM decisions AS d WHERE NOT EXISTS (SELECT FROM entries WHERE id = d.id)
+    UNION ALL
+    SELECT id FROM payloads AS p WHERE NOT EXISTS (SELECT FROM entries WHERE id = p.id)
+    UNION ALL
+    SELECT id FROM leaves WHERE position < 0 OR position >= (SELECT size FROM tree_head)
+"""
+_IS_AN_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
+# Not a parameter, or a prepared statement could not use the indexes that have this condition.
+_IS_AN_ACT = entries.c.kind != literal_column("'decision'")
 
 
 def entry_parameters(new: Sequence[Entry]) -> dict[str, Any]:
@@ -37,21 +68,35 @@ def entry_parameters(new: Sequence[Entry]) -> dict[str, Any]:
             "subject": entry.leaf.subject,
             "leaf": entry.leaf_bytes.decode(),
             "salt": entry.salt.hex(),
+            "hash": entry.hash.hex(),
+            "tag": entry.tag.hex(),
         }
         for entry in new
     ]
     return {"entries": orjson.dumps(rows).decode(), "payloads": [entry.payload for entry in new]}
 
 
-def select_entries() -> Select[*tuple[Any, ...]]:
-    """The columns of a `StoredEntry`."""
-    return select(entries.c.id, entries.c.leaf, payloads.c.salt, payloads.c.payload).outerjoin_from(
-        entries, payloads, entries.c.id == payloads.c.id
+def read_entries(connection: Connection, ids: Select[Any] | Sequence[str]) -> list[StoredEntry]:
+    """One for each id, in id order, even if its rows are gone.
+
+    Each table is probed by its key, whatever the planner believes of its size.
+    """
+    listed = func.array(ids.scalar_subquery()) if isinstance(ids, Select) else id_array(ids)
+    wanted = select(func.unnest(listed, type_=ID).label("id")).subquery().c.id
+
+    def of(table: Any, name: str) -> Any:
+        return select(table.c[name]).where(table.c.id == wanted).scalar_subquery()
+
+    query = select(
+        wanted,
+        func.coalesce(of(entries, "leaf"), b""),
+        *(of(payloads, name) for name in ("salt", "payload")),
+        *(of(leaves, name) for name in ("position", "hash")),
+        of(unsealed, "tag"),
+        of(erased, "erasure"),
     )
-
-
-def read_entries(connection: Connection, query: Select[*tuple[Any, ...]]) -> list[StoredEntry]:
-    return [StoredEntry(*row) for row in connection.execute(query)]
+    rows: Sequence[Any] = connection.execute(query).all()
+    return [StoredEntry(*row) for row in sorted(rows, key=itemgetter(0))]
 
 
 class PostgresLog:
@@ -60,3 +105,45 @@ class PostgresLog:
 
     def append(self, new: Sequence[Entry]) -> None:
         self._connection.exec_driver_sql(STORE_ENTRIES + "SELECT", entry_parameters(new))
+
+    def get(self, ids: Sequence[str]) -> list[StoredEntry]:
+        found = read_entries(self._connection, list(filter(_IS_AN_ID.fullmatch, ids)))
+        return [each for each in found if each.leaf_bytes or each.payload or each.hash]
+
+    def sealed(self, start: int, end: int) -> list[StoredEntry]:
+        page = select(leaves.c.id).where(leaves.c.position >= start, leaves.c.position < end)
+        return sorted(read_entries(self._connection, page), key=lambda entry: entry.index or 0)
+
+    def unsealed(self) -> list[StoredEntry]:
+        oldest = select(unsealed.c.id).order_by(unsealed.c.id).limit(limits.PAGE_SIZE)
+        return read_entries(self._connection, oldest)
+
+    def acts(self, wanted: ActFilter, before: str | None, limit: int | None) -> list[StoredEntry]:
+        page = select(entries.c.id).where(_IS_AN_ACT).order_by(entries.c.id.desc()).limit(limit)
+        for name in ("kind", "actor", "subject"):
+            if (value := getattr(wanted, name)) is not None:
+                page = page.where(entries.c[name] == value)
+        if before:
+            page = page.where(entries.c.id < before)
+        return read_entries(self._connection, page)[::-1]
+
+    def about(self, subjects: Sequence[str]) -> list[str]:
+        kept = exists().where(payloads.c.id == entries.c.id)
+        query = select(entries.c.id).where(_IS_AN_ACT, entries.c.subject.in_(subjects), kept)
+        return list(self._connection.scalars(query))
+
+    def lock_erasure(self) -> None:
+        self._connection.execute(text("SELECT pg_advisory_xact_lock(1, 2)"))
+
+    def erase(self, erasure_id: str) -> None:
+        self._connection.execute(text("SELECT erase(:id)"), {"id": erasure_id})
+
+    def copies(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
+        repeated = [column for column in entries.c if column.name != "leaf"]
+        rows = self._connection.execute(select(*repeated).where(among(entries.c.id, ids)))
+        return {row.id: row._asdict() for row in rows}
+
+    def strays(self, limit: int) -> list[str]:
+        allow_seconds(self._connection, REPORT_SECONDS)
+        query = text(f"WITH found AS MATERIALIZED ({_STRAYS}) SELECT id::text FROM found LIMIT :n")
+        return list(self._connection.scalars(query, {"n": limit}))

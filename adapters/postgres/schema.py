@@ -1,24 +1,32 @@
 """Brings the database's schema up to date."""
 
+from importlib.resources import files
+
 from alembic import command
 from alembic.config import Config
 from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
-from sqlalchemy import exc, text
+from sqlalchemy import exc, func, select, text
 
-from adapters.postgres.engine import begin, open_engine
+from adapters.postgres.engine import allow_seconds, begin, open_engine
 from domain.errors import ConflictError, ForbiddenError, UnavailableError
 
+_LONGEST_MIGRATION_SECONDS = 24 * 3600
+_ROLES = ("lendglass_service", "lendglass_reader")
+_OWNS_THE_TABLES = (
+    "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'entries'::regclass"
+)
 
-def migrate(database_url: str) -> None:
-    """Needs the owner's rights only if there is something to do."""
+
+def migrate(database_url: str) -> list[str]:
+    """Needs the owner's rights only if there is something to do. Returns the roles that lack."""
     engine = open_engine(database_url)
     config = Config()
     config.set_main_option("script_location", "migrations:")
     scripts = ScriptDirectory.from_config(config)
     try:
         with begin(engine) as connection:
-            connection.execute(text("SET LOCAL statement_timeout = 0"))
+            allow_seconds(connection, _LONGEST_MIGRATION_SECONDS)
             connection.execute(text("SELECT pg_advisory_xact_lock(1, 0)"))
             current = MigrationContext.configure(connection).get_current_revision()
             if current not in {None, *(script.revision for script in scripts.walk_revisions())}:
@@ -28,6 +36,10 @@ def migrate(database_url: str) -> None:
             if current != scripts.get_current_head():
                 config.attributes["connection"] = connection
                 command.upgrade(config, "head")
+            if connection.scalar(text(_OWNS_THE_TABLES)):
+                grants = files("migrations").joinpath("privileges.sql").read_text("utf-8")
+                connection.exec_driver_sql(grants, execution_options={"no_parameters": True})
+            return [role for role in _ROLES if not connection.scalar(select(func.to_regrole(role)))]
     except UnavailableError as error:
         cause = getattr(error.__cause__, "orig", error)
         raise UnavailableError(f"The database cannot be reached: {cause}") from None

@@ -9,11 +9,13 @@ from adapters.postgres.catalog import PostgresKeys, PostgresRevisions, PostgresV
 from adapters.postgres.decisions import PostgresDecisions
 from adapters.postgres.engine import begin, open_engine
 from adapters.postgres.log import PostgresLog
+from adapters.postgres.tree import PostgresTree
 
 
 class PostgresTransaction:
     def __init__(self, connection: Connection) -> None:
         self.log = PostgresLog(connection)
+        self.tree = PostgresTree(connection)
         self.decisions = PostgresDecisions(connection)
         self.versions = PostgresVersions(connection)
         self.keys = PostgresKeys(connection)
@@ -25,8 +27,10 @@ class PostgresStore:
         self._engine = open_engine(database_url)
 
     @contextmanager
-    def transaction(self) -> Iterator[PostgresTransaction]:
+    def transaction(self, *, snapshot: bool = False) -> Iterator[PostgresTransaction]:
         with begin(self._engine) as connection:
+            if snapshot:
+                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
             yield PostgresTransaction(connection)
 
     def close(self) -> None:

@@ -1,9 +1,22 @@
 """The columns that queries name. The migrations own the schema."""
 
+from collections.abc import Iterable
 from datetime import datetime
 from typing import Any
 
-from sqlalchemy import ARRAY, Dialect, Text, TypeDecorator, Uuid, column, table
+from sqlalchemy import (
+    ARRAY,
+    ColumnElement,
+    Dialect,
+    Text,
+    TypeDecorator,
+    Uuid,
+    any_,
+    cast,
+    column,
+    literal,
+    table,
+)
 from sqlalchemy.dialects.postgresql import TIMESTAMP
 
 from domain.times import timestamp
@@ -23,10 +36,24 @@ def _table(name: str, plain: str, **typed: Any) -> Any:
     return table(name, *map(column, plain.split()), *(column(n, kind) for n, kind in typed.items()))
 
 
+def id_array(ids: Iterable[str]) -> ColumnElement[Any]:
+    """One parameter, however many ids there are."""
+    return cast(literal("{" + ",".join(ids) + "}", Text), ARRAY(ID))
+
+
+def among(ids_column: Any, ids: Iterable[str]) -> ColumnElement[bool]:
+    condition: ColumnElement[bool] = ids_column == any_(id_array(ids))
+    return condition
+
+
 ID = Uuid(as_uuid=False)
 
 entries = _table("entries", "kind actor subject leaf", id=ID, at=Moment)
 payloads = _table("payloads", "salt payload", id=ID)
+unsealed = _table("unsealed", "hash tag", id=ID)
+leaves = _table("leaves", "position hash", id=ID)
+erased = _table("erased", "", id=ID, erasure=ID)
+tree_head = _table("tree_head", "origin size frontier tag")
 decisions = _table(
     "decisions",
     "score actor application_id applicant_ref model model_version outcome",

@@ -5,27 +5,36 @@ therefore leaves the leaf, and every proof about it, as it was.
 """
 
 import hashlib
-from dataclasses import dataclass
-from functools import cached_property
-from typing import Literal, Self
+from typing import Literal, NamedTuple
 
 import orjson
 from pydantic import ValidationError
 
+from domain.audit.merkle import leaf_hash
 from domain.shape import Digest, adapter, shape
-from domain.times import Timestamp
 
 SALT_BYTES = 16
+NOT_ERASED = "its payload is missing, and no erasure entry accounts for that"
 
 Kind = Literal[
     "decision",
+    "decision.opened",
     "decision.replayed",
+    "decisions.searched",
+    "decisions.exported",
     "version.submitted",
     "version.approved",
     "version.activated",
     "version.withdrawn",
     "key.created",
     "key.revoked",
+    "hold.placed",
+    "hold.released",
+    "erasure",
+    "log.started",
+    "log.key_rotated",
+    "log.exported",
+    "log.checked",
 ]
 
 
@@ -34,7 +43,8 @@ class Leaf:
     format: Literal[1] = 1
     id: str
     kind: Kind
-    at: Timestamp
+    at: str
+    """RFC 3339, in UTC."""
     actor: str
     subject: str | None
     """The id of what the entry is about. For a decision, its model version."""
@@ -42,62 +52,66 @@ class Leaf:
     """SHA-256 of the salt followed by the payload."""
 
 
-@dataclass(frozen=True)
-class Entry:
+class Entry(NamedTuple):
     """An entry on its way into the log."""
 
     leaf: Leaf
+    leaf_bytes: bytes
+    hash: bytes
+    tag: bytes
+    """Shows the sealer that the service made this entry, and not someone with the database."""
     salt: bytes
     payload: bytes
 
-    @classmethod
-    def of(
-        cls,
-        id: str,
-        kind: Kind,
-        at: str,
-        actor: str,
-        subject: str | None,
-        salt: bytes,
-        payload: bytes,
-    ) -> Self:
-        committed = commitment(salt, payload)
-        leaf = Leaf(id=id, kind=kind, at=at, actor=actor, subject=subject, commitment=committed)
-        return cls(leaf, salt, payload)
 
-    @property
-    def leaf_bytes(self) -> bytes:
-        return orjson.dumps(self.leaf)
-
-
-@dataclass(frozen=True)
 class StoredEntry:
     """An entry as it was read back. Nothing in it is trusted until it is checked."""
 
-    id: str
-    leaf_bytes: bytes
-    salt: bytes | None
-    payload: bytes | None
-
-    @cached_property
-    def leaf(self) -> Leaf | None:
-        """None if the bytes are not the leaf of this entry."""
-        try:
-            leaf = adapter(Leaf).validate_json(self.leaf_bytes)
-        except ValidationError:
-            return None
-        return leaf if leaf.id == self.id else None
+    def __init__(
+        self,
+        id: str | None,
+        leaf_bytes: bytes,
+        salt: bytes | None,
+        payload: bytes | None,
+        index: int | None = None,
+        hash: bytes | None = None,
+        tag: bytes | None = None,
+        erasure: str | None = None,
+    ) -> None:
+        """A sealed entry has an `index` and a `hash`, and one that waits to be sealed a `tag`."""
+        self.leaf_bytes, self.salt, self.payload = leaf_bytes, salt, payload
+        self.index, self.hash, self.tag, self.erasure = index, hash, tag, erasure
+        self.leaf = read_leaf(leaf_bytes)
+        self.id = id or (self.leaf.id if self.leaf else "")
 
     def damage(self) -> str | None:
-        if self.leaf is None:
+        """What the entry shows by itself. Whether its payload may be missing, only the log can."""
+        if not self.leaf_bytes:
+            return "its leaf is missing"
+        if self.leaf is None or self.leaf.id != self.id:
             return "its leaf is not valid"
-        if self.salt is None or self.payload is None:
-            return "its payload is missing"
-        if (
-            len(self.salt) != SALT_BYTES
-            or commitment(self.salt, self.payload) != self.leaf.commitment
+        if self.hash is not None and leaf_hash(self.leaf_bytes) != self.hash:
+            return "its leaf is not the one that was sealed"
+        if self.payload is not None and not (
+            self.salt
+            and len(self.salt) == SALT_BYTES
+            and commitment(self.salt, self.payload) == self.leaf.commitment
         ):
             return "its payload does not match its commitment"
+        return None
+
+    def erases(self) -> list[str]:
+        """The entries whose payloads this one removed. It must be free of damage."""
+        if self.leaf and self.leaf.kind == "erasure" and self.payload:
+            erased: list[str] = orjson.loads(self.payload)["entries"]
+            return erased
+        return []
+
+
+def read_leaf(leaf_bytes: bytes) -> Leaf | None:
+    try:
+        return adapter(Leaf).validate_json(leaf_bytes)
+    except ValidationError:
         return None
 
 

@@ -12,7 +12,7 @@ from domain import limits
 from domain.errors import Fault, MalformedError
 from domain.explanations.reasons import ReasonWording
 from domain.features import Input
-from domain.policy import PolicyRule, Rules
+from domain.policy import PolicyRule, Rules, Threshold
 from domain.scale import Scale
 from domain.shape import Line, Name, Number, Sentence, read, refuse, shape
 
@@ -79,11 +79,11 @@ class ModelSpec:
 
 @shape
 class PolicySpec(Rules):
-    approve_at: Number | None = None
+    approve_at: Threshold | None = None
     """The lowest score that is approved."""
     approve_pd: Probability | None = None
     """The same threshold, as the highest PD that is approved."""
-    refer_at: Number | None = None
+    refer_at: Threshold | None = None
     """The lowest score that is referred and not declined."""
     refer_pd: Probability | None = None
 

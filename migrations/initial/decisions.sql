@@ -12,8 +12,20 @@ CREATE TABLE decisions (
     content         bytea NOT NULL,  -- a hash of the principal and the request
     idempotency_key bytea            -- a hash of the principal and the header
 );
-CREATE INDEX ON decisions (application_id);
-CREATE INDEX ON decisions (applicant_ref) WHERE applicant_ref IS NOT NULL;
+-- Planner statistics would keep samples of these beyond an erasure.
+ALTER TABLE decisions
+    ALTER application_id SET STATISTICS 0, ALTER applicant_ref SET STATISTICS 0,
+    ALTER content SET STATISTICS 0, ALTER idempotency_key SET STATISTICS 0;
+
+-- Pages are in id order, so each index ends in the id.
+CREATE INDEX ON decisions (application_id, id);
+CREATE INDEX ON decisions (applicant_ref, id) WHERE applicant_ref IS NOT NULL;
+CREATE INDEX ON decisions (model, id);
+CREATE INDEX ON decisions (model_version, id);
+CREATE INDEX ON decisions (actor, id);
+CREATE INDEX ON decisions (outcome, id);
+CREATE INDEX ON decisions (score);
+CREATE INDEX ON decisions USING gin (reasons) WITH (gin_pending_list_limit = 128);
 CREATE INDEX ON decisions (content);
 CREATE UNIQUE INDEX ON decisions (idempotency_key) WHERE idempotency_key IS NOT NULL;
 

@@ -30,9 +30,18 @@ def test_the_demo_shows_a_decline_prints_a_working_curl_line_and_keeps_its_data(
         assert ok(demo.client("auditor").get(f"/decisions/{answer['decision_id']}")) == answer
 
 
+def test_running_the_demo_again_leaves_the_users_own_version_live(tmp_path):
+    with Demo(tmp_path) as demo:
+        own = ok(demo.client("modeller").post("/versions", content=loans.version(name="heloc")))
+        for action in ("approve", "activate"):
+            ok(demo.client("compliance").post(f"/versions/{own['id']}/{action}"))
+    with Demo(tmp_path) as demo:
+        assert ok(demo.client("auditor").get(f"/versions/{own['id']}"))["status"] == "live"
+
+
 def test_serve_has_no_default_key_and_logs_no_applicants_data(database, tmp_path):
     place = ["--database-url", database.service_url, "--data-dir", tmp_path]
-    with Server([LENDGLASS, "serve", *place], tmp_path / "log") as server:
+    with Server([LENDGLASS, "serve", *place], tmp_path / "serve.log") as server:
         assert sql(database.owner_url, "SELECT * FROM api_keys") == []
         first = subprocess.check_output([LENDGLASS, "keys", "bootstrap", "root", *place], text=True)
 

@@ -4,6 +4,7 @@ import csv
 import json
 import os
 import subprocess
+from functools import partial
 
 import psutil
 
@@ -48,9 +49,12 @@ def test_no_answered_decision_is_lost_and_every_one_replays(tmp_path, heloc_file
         assert {(json.loads(body)["decision_id"],) for body in answered.values()} <= set(stored)
         assert load(demo).statuses == {200: len(rows)}
         settings = {"LENDGLASS_URL": demo.url, "LENDGLASS_KEY": demo.keys["auditor"]}
-        report = subprocess.check_output(
-            [LENDGLASS, "replay", "--all", "--json"], env=os.environ | settings
-        )
+        run = partial(subprocess.check_output, env=os.environ | settings)
+        report = run([LENDGLASS, "replay", "--all", "--json"])
+        run([LENDGLASS, "audit", "check"])
+        run([LENDGLASS, "audit", "export", "--out", tmp_path / "bundle"])
+    (tmp_path / "answers").write_bytes(b"\n".join(answered.values()))
+    run([LENDGLASS, "audit", "verify", tmp_path / "bundle", "--receipts", tmp_path / "answers"])
     assert json.loads(report)["counts"] == {"match": len(rows) + 1}  # The demo made one itself.
     decisions = [json.loads(body) for body in answered.values()]
     assert all(bool(each["reasons"]) == (each["outcome"] != "approve") for each in decisions)

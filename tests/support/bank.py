@@ -6,16 +6,20 @@ import time
 from contextlib import contextmanager
 from functools import cache
 
+import psycopg
 import uvicorn
 
+from adapters.bootstrap import Settings, make_context
 from adapters.http.app import create_app
-from adapters.postgres.store import PostgresStore
 from adapters.stamps import stamp_at
-from service.context import Context
 from service.keys import DATABASE_OWNER, KeyRequest, create_key
+from service.log_identity import open_log
+from service.sealing import seal_and_sign
 from tests.support import loans
 from tests.support.postgres import sql
 from tests.support.server import client, free_port, wait_for
+
+_LET_THROUGH = "RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN OLD; END $$"
 
 
 class Bank:
@@ -25,7 +29,9 @@ class Bank:
         self.database, self.folder, self.port = database, folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.days_ahead = 0
-        self.context = Context(PostgresStore(database.service_url), self._stamp)
+        settings = Settings(database_url=database.service_url, data_dir=folder)
+        self.context = make_context(settings, self._stamp)
+        open_log(self.context)
         self.key = cache(self._key)
         self.as_ = cache(lambda *who: client(self.url, self.key(*who)))
         self._numbers = itertools.count(1)
@@ -54,11 +60,16 @@ class Bank:
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]
 
-    def tamper(self, table, statement, *parameters):
-        """What a superuser can do: switch the guard off, change rows, and switch it on again."""
-        self.sql(f"ALTER TABLE {table} DISABLE TRIGGER USER")
-        self.sql(statement, *parameters)
-        self.sql(f"ALTER TABLE {table} ENABLE ALWAYS TRIGGER append_only")
+    def seal(self):
+        return seal_and_sign(self.context, wait=True)
+
+    def tamper(self, *statements):
+        """What a superuser can do, in one transaction. A statement may come with its parameters."""
+        with psycopg.connect(self.database.owner_url) as connection:
+            connection.execute("CREATE OR REPLACE FUNCTION refuse_change() " + _LET_THROUGH)
+            for each in statements:
+                text, *parameters = [each] if isinstance(each, str) else each
+                connection.execute(text, parameters or None)
 
     def _key(self, principal, *roles):
         wanted = KeyRequest(principal=principal, roles=roles or (principal,))

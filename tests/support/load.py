@@ -1,6 +1,7 @@
 """A small closed-loop HTTP load generator for loopback. It stays cheap next to the server."""
 
 import asyncio
+import math
 import re
 import time
 from dataclasses import dataclass, field
@@ -21,7 +22,7 @@ class Load:
         return self.statuses.get(200, 0) / self.seconds
 
 
-def drive(port, key, bodies, *, connections, seconds, on_answer=None, path="/decide"):
+def drive(port, key, bodies, *, connections, seconds=math.inf, on_answer=None, path="/decide"):
     """Posts until the time is up, the bodies run out or the server goes away."""
     head = (
         f"POST {path} HTTP/1.1\r\nHost: localhost\r\nAuthorization: Bearer {key}\r\n"

@@ -47,7 +47,7 @@ def running_cluster(folder, in_docker):
 def sql(url, statement, *parameters):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement, parameters or None)
-        return cursor.fetchall() if cursor.description else None
+        return cursor.fetchall() if cursor.description is not None else None
 
 
 def name_of(database):

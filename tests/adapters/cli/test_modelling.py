@@ -70,3 +70,13 @@ def test_the_heloc_example_reaches_the_papers_accuracy(heloc_file):
     assert report["auc"]["mean"] >= 0.806
     assert report["accuracy"]["mean"] == pytest.approx(0.738, abs=0.005)
     assert report["average_precision"]["mean"] == pytest.approx(0.799, abs=0.005)
+
+
+def test_a_stray_quote_does_not_swallow_rows_silently(tmp_path):
+    header, *rows = loans.csv_text().splitlines()
+    rows = [f"{row}," for row in rows]
+    rows[2] += '"two\nlines"'
+    rows[700] += '"called back'
+    (tmp_path / "data.csv").write_text("\n".join([f"{header},note", *rows]))
+    result = lendglass("score", "version.json", "data.csv", "--out", "scored.csv", expect=2)
+    assert "line 703: a quotation mark" in result.err

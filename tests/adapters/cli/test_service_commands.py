@@ -21,7 +21,7 @@ def test_a_version_goes_from_a_file_to_live_and_back_to_a_file(empty_bank, tmp_p
 
 def test_replay_exits_with_1_when_something_was_changed(bank):
     kept, changed = (bank.decide()["decision_id"] for _ in range(2))
-    bank.tamper("payloads", "DELETE FROM payloads WHERE id = %s", changed)
+    bank.tamper(("DELETE FROM payloads WHERE id = %s", changed))
     assert lendglass("replay", kept, bank=bank, role="auditor").out == f"{kept}: match\n"
     report = lendglass("replay", "--all", bank=bank, role="auditor", expect=1).out
     assert f"{changed}: tampered" in report
@@ -36,3 +36,25 @@ def test_keys_are_created_listed_and_revoked(empty_bank):
     listed = {each["principal"]: each for each in json.loads(keys("list", "--json"))}
     assert listed["los"]["revoked_at"]
     assert not listed["admin"]["revoked_at"]
+
+
+def test_decisions_are_listed_counted_and_exported(bank, tmp_path):
+    def decisions(*arguments, expect=0):
+        return lendglass("decisions", *arguments, bank=bank, role="auditor", expect=expect)
+
+    approved, declined = (bank.decide(each)["decision_id"] for each in (loans.GOOD, loans.POOR))
+    listed = decisions("list", "outcome=decline").out
+    assert (declined in listed, approved in listed) == (True, False)
+    assert decisions("count", "--by", "outcome").out.split()[2:] == ["approve", "1", "decline", "1"]
+    assert json.loads(decisions("show", approved).out)["features"] == loans.GOOD
+    assert "decision.opened" in lendglass("audit", "acts", bank=bank, role="auditor").out
+    decisions("export", "--out", tmp_path / "out.jsonl", "outcome=approve")
+    assert json.loads((tmp_path / "out.jsonl").read_text())["decision_id"] == approved
+    assert "outcom: is not a known field" in decisions("list", "outcom=decline", expect=2).err
+
+
+def test_an_export_that_meets_a_changed_record_leaves_no_file(bank, tmp_path):
+    bank.tamper(("DELETE FROM payloads WHERE id = %s", bank.decide()["decision_id"]))
+    out = tmp_path / "out.csv"
+    lendglass("decisions", "export", "--out", out, bank=bank, role="auditor", expect=3)
+    assert not out.exists()

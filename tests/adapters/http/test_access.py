@@ -37,6 +37,19 @@ def test_each_role_may_do_only_its_own_work(bank):
         ("GET", f"/versions/{bank.live}/file", None, {"reviewer", "modeller", *OVERSEERS}),
         ("POST", f"/versions/{bank.live}/approve", None, {"compliance"}),
         ("POST", f"/versions/{bank.live}/withdraw", None, {"compliance"}),
+        ("GET", f"/decisions/{decided}/proof", None, {"originator", "reviewer", *OVERSEERS}),
+        ("GET", "/decisions/counts", None, {"originator", "reviewer", *OVERSEERS}),
+        ("GET", "/decisions/export", None, OVERSEERS),
+        ("GET", "/log/checkpoint", None, set(get_args(Role))),
+        ("GET", "/log/acts", None, OVERSEERS),
+        ("GET", "/log/export", None, OVERSEERS),
+        ("POST", "/log/check", {}, OVERSEERS),
+        ("POST", "/log/keys/rotate", None, {"admin"}),
+        ("GET", "/holds", None, OVERSEERS),
+        ("POST", "/holds", {"matter": "M"}, {"compliance"}),
+        ("POST", "/holds/0/release", None, {"compliance"}),
+        ("POST", "/erasures", {"decision_id": decided}, {"compliance"}),
+        ("POST", "/purge", {}, {"compliance"}),
         ("GET", "/keys", None, {"admin", *OVERSEERS}),
         ("POST", "/keys", key, {"admin"}),
         ("POST", "/keys/0/revoke", None, {"admin"}),
@@ -48,6 +61,7 @@ def test_each_role_may_do_only_its_own_work(bank):
 def test_an_originator_reads_only_its_own_decisions(bank):
     decided, other = bank.decide()["decision_id"], bank.as_("other", "originator")
     refused(other.get(f"/decisions/{decided}"), 404)
+    refused(other.get(f"/decisions/{decided}/proof"), 404)
     assert ok(other.get("/decisions"))["items"] == []
     refused(other.get("/decisions", params={"actor": "originator"}), 403)
 

@@ -127,8 +127,8 @@ def test_idempotency_keys(bank):
 
 
 @pytest.mark.parametrize("headers", [{}, {"Idempotency-Key": "k"}])
-def test_racing_retries_on_two_servers_make_one_decision(bank, tmp_path, headers):
-    with running_bank(bank.database, tmp_path) as second, ThreadPoolExecutor(8) as pool:
+def test_racing_retries_on_two_servers_make_one_decision(bank, headers):
+    with running_bank(bank.database, bank.folder) as second, ThreadPoolExecutor(8) as pool:
         clients = [client(each.url, bank.key("originator")) for each in [bank, second] * 4]
         for number in range(15):
             body, own = bank.application(), {k: f"{v}{number}" for k, v in headers.items()}
@@ -159,3 +159,18 @@ def test_with_the_database_down_nothing_is_decided_and_the_service_recovers(bank
     wait_for(lambda: bank.originator.get("/readyz").is_success)
     bank.decide()
     assert bank.count("decisions") == 2
+
+
+def test_a_database_that_turned_read_only_is_unavailable(bank, cluster):
+    bank.decide()
+    name = name_of(bank.database)
+    cluster.run(f"ALTER DATABASE {name} SET default_transaction_read_only = on")
+    cluster.run(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
+    refused(bank.originator.post("/decide", json=bank.application()), 503, "unavailable")
+    refused(bank.originator.get("/readyz"), 503)
+
+
+def test_an_impossible_credit_report_is_refused(bank):
+    body = bank.application(credit_report={"score": 900, "range": [300, 850]}, model=5, int=1)
+    faults = refused(bank.originator.post("/decide", json=body | {"features": {}}), 422)
+    assert faults.keys() >= {"credit_report", "model", "int", "features.income"}

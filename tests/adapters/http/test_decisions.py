@@ -1,3 +1,10 @@
+import csv
+import io
+import json
+from collections import Counter
+from unittest.mock import ANY
+
+from domain import limits
 from tests.support import loans
 from tests.support.bank import ok, refused
 
@@ -35,9 +42,50 @@ def test_filters_and_paging_agree_with_a_scan(bank):
 def test_a_misspelt_or_invalid_filter_is_refused(bank):
     response = bank.auditor.get("/decisions?outcom=decline&from=May&limit=0&reason=a&reason=b")
     assert refused(response, 422).keys() == {"outcom", "from", "limit", "reason"}
+    response = bank.auditor.get("/decisions?applicant_ref=&outcome=&outcom=")
+    assert refused(response, 422).keys() == {"applicant_ref", "outcom"}
 
 
 def test_a_decision_is_read_back_as_it_was_answered(bank):
     answer = bank.decide()
     assert ok(bank.reviewer.get(f"/decisions/{answer['decision_id']}")) == answer
     refused(bank.reviewer.get("/decisions/nonsense"), 404)
+
+
+def test_counts_agree_with_a_scan(bank):
+    made = []
+    for at, person in enumerate(loans.applicants(60)):
+        bank.days_ahead = at
+        made.append(bank.decide(person))
+    for by, keys in {
+        "month,outcome": lambda d: [(d["decided_at"][:7], d["outcome"])],
+        "day,actor": lambda d: [(d["decided_at"][:10], d["caller"])],
+        "score": lambda d: [(d["score"] and d["score"] // 10 * 10,)],
+        "reason,model_version": lambda d: [(r["code"], bank.live) for r in d["reasons"]],
+        "": lambda d: [()],
+    }.items():
+        groups = ok(bank.auditor.get("/decisions/counts", params={"by": by}))["items"]
+        counted = {tuple(group.values())[:-1]: group["count"] for group in groups}
+        assert counted == Counter(key for each in made for key in keys(each)), by
+    assert ok(bank.as_("other", "originator").get("/decisions/counts"))["items"] == [{"count": 0}]
+
+
+def test_exports_hold_every_match_and_no_formula(bank, monkeypatch):
+    monkeypatch.setattr(limits, "PAGE_SIZE", 2)
+    bank.decide(loans.GOOD)
+    names = ["=1+1", "@SUM(A1)", 'a,"b";c', "Zoë", "-2"]
+    made = [bank.decide(loans.POOR | {"months_on_file": -9}, application_id=name) for name in names]
+    query = {"outcome": "decline", "from": made[0]["decided_at"][:10]}
+    lines = bank.auditor.get("/decisions/export", params=query | {"format": "jsonl"}).text
+    records = [json.loads(line) | {"receipt": ANY} for line in lines.splitlines()]
+    assert records == made[::-1]
+    rows = list(
+        csv.DictReader(io.StringIO(bank.auditor.get("/decisions/export", params=query).text))
+    )
+    assert [row["application_id"] for row in rows[::-1]] == [
+        "'=1+1",
+        "'@SUM(A1)",
+        *names[2:4],
+        "'-2",
+    ]
+    assert (rows[0]["features.months_on_file"], rows[0]["reason_texts"]) == ("-9", "No credit file")

@@ -56,8 +56,8 @@ def test_activation_pinning_and_rolling_back(bank):
     assert bank.decide()["model_version"] == bank.live
 
 
-def test_a_withdrawn_version_stops_deciding_on_every_server_and_still_replays(bank, tmp_path):
-    with running_bank(bank.database, tmp_path) as second:
+def test_a_withdrawn_version_stops_deciding_on_every_server_and_still_replays(bank):
+    with running_bank(bank.database, bank.folder) as second:
         elsewhere = client(second.url, bank.key("originator"))
         decision = ok(elsewhere.post("/decide", json=bank.application()))
         ok(bank.compliance.post(f"/versions/{bank.live}/withdraw"))

@@ -1,12 +1,14 @@
 import os
 import signal
 
+import psutil
 import psycopg
 import pytest
 
-from adapters.postgres import binaries
+from adapters.postgres import binaries, engine
 from adapters.postgres.embedded import EmbeddedCluster
-from domain.errors import ConflictError
+from adapters.postgres.store import PostgresStore
+from domain.errors import ConflictError, UnavailableError
 from tests.support.postgres import sql
 from tests.support.server import wait_for
 
@@ -40,3 +42,24 @@ def test_a_machine_without_postgres_uses_the_programs_in_the_wheel(tmp_path, mon
     assert binaries.find_binaries() in binaries.wheel_binaries()
     with EmbeddedCluster(tmp_path) as cluster:
         assert sql(cluster.service_url, "SELECT count(*) FROM entries") == [(0,)]
+
+
+def test_a_frozen_server_is_given_up_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(engine, "_STATEMENT_SECONDS", 1)
+    with EmbeddedCluster(tmp_path) as cluster:
+        store = PostgresStore(cluster.service_url)
+        with store.transaction() as tx:
+            tx.revisions.current()
+        server = psutil.Process(int((tmp_path / "postgres/postmaster.pid").read_text().split()[0]))
+        frozen = [server, *server.children()]
+        for process in frozen:
+            process.suspend()
+        try:
+            with pytest.raises(UnavailableError), store.transaction() as tx:
+                tx.revisions.current()
+        finally:
+            for process in frozen:
+                process.resume()
+        with store.transaction() as tx:
+            assert tx.revisions.current()
+        store.close()

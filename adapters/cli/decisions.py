@@ -1,0 +1,62 @@
+"""Searching, counting and exporting decisions."""
+
+from typing import Annotated
+from urllib.parse import quote
+
+import typer
+
+from adapters.cli.client import Client
+from adapters.cli.options import Filters, Json, Limit, Out, filters_of
+from adapters.cli.output import print_json, print_table, say
+
+app = typer.Typer(help="Search, count and export decisions.", no_args_is_help=True)
+
+_GROUPS = (
+    "day, month, outcome, score, model, model_version, reason, actor, application_id or "
+    "applicant_ref. May be repeated."
+)
+
+
+@app.command("list")
+def list_decisions(filters: Filters = None, limit: Limit = 50, as_json: Json = False) -> None:
+    """List decisions, newest first."""
+    page = Client.from_environment().get("/decisions", **filters_of(filters) | {"limit": limit})
+    if as_json:
+        print_json(page["items"])
+    else:
+        columns = ["decision_id", "decided_at", "application_id", "outcome", "score"]
+        rows = [
+            [*map(each.get, columns), ", ".join(reason["code"] for reason in each["reasons"])]
+            for each in page["items"]
+        ]
+        print_table([*columns, "reasons"], rows)
+    if page["next_cursor"]:
+        say(f"There are more: add cursor={page['next_cursor']}")
+
+
+@app.command()
+def show(decision_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+    """Print a decision as it was stored, with its receipt."""
+    print_json(Client.from_environment().get(f"/decisions/{quote(decision_id, safe='')}"))
+
+
+@app.command()
+def count(
+    filters: Filters = None,
+    by: Annotated[list[str] | None, typer.Option(help=_GROUPS)] = None,
+    as_json: Json = False,
+) -> None:
+    """Count decisions, in all or by group."""
+    query = filters_of(filters) | {"by": ",".join(by or [])}
+    groups = Client.from_environment().get("/decisions/counts", **query)["items"]
+    if as_json:
+        print_json(groups)
+    else:
+        print_table(list(groups[0]) if groups else ["count"], [[*row.values()] for row in groups])
+
+
+@app.command()
+def export(out: Out, filters: Filters = None) -> None:
+    """Save decisions: as JSON Lines if the file's name ends in .jsonl, and otherwise as CSV."""
+    query = {"format": "jsonl" if out.suffix == ".jsonl" else "csv"} | filters_of(filters)
+    Client.from_environment().download("/decisions/export", out, **query)

@@ -1,0 +1,146 @@
+"""An outsider's checks. They trust neither the service nor its database."""
+
+import json
+from base64 import b64decode
+from collections import deque
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import typer
+
+from adapters.cli.client import Client
+from adapters.files.bundle import Bundle, UnexplainedOnDisk
+from adapters.files.disk import read_text
+from domain.audit.entry import read_leaf
+from domain.audit.merkle import is_consistent, is_included, leaf_hash
+from domain.audit.notes import PublicKey
+from domain.audit.statements import Checkpoint, KeyChain, Receipt
+from domain.audit.verify import Verification
+from domain.errors import LendglassError, MalformedError, NotFoundError, TamperedError
+
+
+def verify_bundle(
+    folder: Path, key: str | None, since: Path | None, receipts: Sequence[Path], replay: bool
+) -> None:
+    bundle, trusted = Bundle(folder), _public_key(key)
+    earlier, promises = _checkpoint_note(since), _receipt_notes(receipts)
+    with _verdict(trusted, "the bundle's own"), closing(UnexplainedOnDisk()) as unexplained:
+        keys = KeyChain(bundle.key_notes(), trusted)
+        checkpoint = keys.current_checkpoint(bundle.checkpoint())
+        verification = Verification(
+            bundle.lines(),
+            checkpoint,
+            bundle.version_file,
+            unexplained,
+            keys.earlier_checkpoint(earlier) if earlier else None,
+            [keys.receipt(note) for note in promises],
+        )
+        if replay:
+            from domain.replay_log import replay_log
+
+            replayed = replay_log(verification, bundle.version_file)
+            typer.echo(f"Replayed {replayed:,} decisions: all match.")
+        else:
+            deque(verification, maxlen=0)
+        typer.echo(
+            f"Verified {checkpoint.size:,} entries: {verification.kinds['decision']:,} decisions, "
+            f"{len(verification.versions):,} model versions, {verification.erased:,} erased "
+            f"payloads.\nSigned by {keys.keys[-1]}"
+        )
+        if (starts := verification.kinds["log.started"]) > 1:
+            typer.echo(
+                f"The log was restarted under a new key {starts - 1} times: see log.started."
+            )
+        _say_what_held(earlier, promises)
+
+
+def prove_online(key: str | None, since: Path | None, receipts: Sequence[Path]) -> None:
+    client, trusted = Client.from_environment(), _public_key(key)
+    earlier, promises = _checkpoint_note(since), _receipt_notes(receipts)
+    with _verdict(trusted, "the service's own"):
+        keys = KeyChain(client.get("/log/keys")["notes"], trusted)
+        if earlier:
+            _prove_extension(client, keys, keys.earlier_checkpoint(earlier))
+        for note in promises:
+            _prove_receipt(client, keys, keys.receipt(note))
+        _say_what_held(earlier, promises)
+
+
+def _prove_extension(client: Client, keys: KeyChain, earlier: Checkpoint) -> None:
+    now = keys.current_checkpoint(client.send("GET", "/log/checkpoint").text)
+    if now.size >= earlier.size:
+        proof = client.get("/log/consistency", **{"from": earlier.size})
+        now, hashes = keys.current_checkpoint(proof["checkpoint"]), map(b64decode, proof["hashes"])
+        if is_consistent(earlier.size, earlier.root, now.size, now.root, list(hashes)):
+            return
+    raise TamperedError("The log does not extend the earlier checkpoint.")
+
+
+def _prove_receipt(client: Client, keys: KeyChain, receipt: Receipt) -> None:
+    leaf = read_leaf(receipt.leaf)
+    assert leaf is not None  # The log's key signed it.
+    broken = TamperedError(f"Decision {leaf.id} has a signed receipt, and the log gives no proof.")
+    try:
+        proof = client.get(f"/decisions/{leaf.id}/proof")
+    except LendglassError as error:
+        raise broken if error.code in (NotFoundError.code, TamperedError.code) else error from None
+    now, hashes = keys.current_checkpoint(proof["checkpoint"]), map(b64decode, proof["hashes"])
+    if not is_included(proof["index"], leaf_hash(receipt.leaf), now.size, now.root, list(hashes)):
+        raise broken
+
+
+@contextmanager
+def _verdict(trusted: PublicKey | None, whose: str) -> Iterator[None]:
+    try:
+        yield
+    except (TamperedError, MalformedError) as error:
+        typer.echo(f"FAILED. {error}")
+        raise typer.Exit(1) from None
+    if not trusted:
+        typer.echo(
+            f"No outside key was given, so {whose} key was used. That shows that the log agrees "
+            "with itself, and not whose log it is. Give --key to show that."
+        )
+
+
+def _say_what_held(earlier: str | None, receipts: Sequence[str]) -> None:
+    if earlier:
+        typer.echo(f"The log extends the earlier checkpoint of {Checkpoint.parse(earlier).size:,}.")
+    if receipts:
+        typer.echo(f"The log holds the decisions of all {len(receipts):,} receipts.")
+
+
+def _public_key(given: str | None) -> PublicKey | None:
+    """The key itself, or a file that holds it."""
+    if given is None:
+        return None
+    return PublicKey.parse((read_text(Path(given)) if Path(given).is_file() else given).strip())
+
+
+def _checkpoint_note(path: Path | None) -> str | None:
+    if path is None:
+        return None
+    note = read_text(path).strip() + "\n"
+    try:
+        Checkpoint.parse(note)
+    except MalformedError:
+        raise MalformedError(f"{path} is not a checkpoint.") from None
+    return note
+
+
+def _receipt_notes(paths: Sequence[Path]) -> list[str]:
+    """Each file holds answers of /decide: one, or several one after another."""
+    notes, decoder = [], json.JSONDecoder()
+    for path in paths:
+        text, at = read_text(path).strip(), 0
+        try:
+            while at < len(text) or not at:
+                answer, end = decoder.raw_decode(text, text.index("{", at))
+                Receipt.parse(answer["receipt"])
+                notes.append(answer["receipt"])
+                at = end
+        except (ValueError, KeyError, AttributeError, MalformedError):
+            line = text.count("\n", 0, at + 1) + 1
+            raise MalformedError(f"{path}, line {line}: expected an answer of /decide.") from None
+    return notes

@@ -1,0 +1,89 @@
+"""An exported log on disk: entries.jsonl, checkpoint, keys.json and versions/ID.json."""
+
+import json
+import os
+import re
+import sqlite3
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+
+from domain import limits
+from domain.errors import InvalidError, MalformedError, TamperedError
+
+_LONGEST_TRAILER = 1 << 20
+
+
+class Bundle:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.entries = folder / "entries.jsonl"
+
+    def create(self) -> None:
+        """Private, since it will hold applicants' data."""
+        self.folder.mkdir(mode=0o700, parents=True, exist_ok=True)
+        if any(self.folder.iterdir()):
+            raise InvalidError(f"{self.folder} is not empty. Export into a new folder.")
+        (self.folder / "versions").mkdir()
+
+    def split_off_checkpoint(self) -> str:
+        """The service's stream ends in a line that holds the checkpoint and the keys."""
+        with self.entries.open("rb+") as file:
+            file.seek(max(file.seek(0, os.SEEK_END) - _LONGEST_TRAILER, 0))
+            last = file.readlines()[-1]
+            file.truncate(file.tell() - len(last))
+        trailer = json.loads(last)
+        (self.folder / "keys.json").write_text(json.dumps(trailer["keys"], indent=2))
+        (self.folder / "checkpoint").write_text(trailer["checkpoint"], "utf-8")
+        return self.checkpoint()
+
+    def version_path(self, version: str) -> Path:
+        return self.folder / "versions" / f"{version}.json"
+
+    def version_file(self, version: str) -> bytes | None:
+        path = self.version_path(version)
+        return path.read_bytes() if re.fullmatch("[0-9a-f]+", version) and path.is_file() else None
+
+    def checkpoint(self) -> str:
+        return self._part("checkpoint").read_text("utf-8", "replace")
+
+    def key_notes(self) -> list[str]:
+        try:
+            notes = json.loads(self._part("keys.json").read_bytes())
+        except (ValueError, RecursionError):
+            notes = None
+        if not isinstance(notes, list) or not all(isinstance(note, str) for note in notes):
+            raise MalformedError("keys.json is not a list of signed notes.")
+        return notes
+
+    def lines(self) -> Iterator[bytes]:
+        with self._part(self.entries.name).open("rb", buffering=1 << 20) as file:
+            yield from iter(partial(file.readline, limits.VERSION_BYTES), b"")
+
+    def _part(self, name: str) -> Path:
+        if not (path := self.folder / name).is_file():
+            raise TamperedError(f"The bundle has no file {name}.")
+        return path
+
+
+class UnexplainedOnDisk:
+    """The verifier's `Unexplained`, in a temporary file, so that its memory stays flat."""
+
+    def __init__(self) -> None:
+        self._scratch = sqlite3.connect("")
+        self._scratch.execute("CREATE TABLE bare (id TEXT PRIMARY KEY, place INT) WITHOUT ROWID")
+
+    def add(self, entry_id: str, index: int) -> None:
+        self._scratch.execute("INSERT OR IGNORE INTO bare VALUES (?, ?)", (entry_id, index))
+
+    def discard(self, entry_ids: Sequence[str]) -> None:
+        self._scratch.executemany("DELETE FROM bare WHERE id = ?", zip(entry_ids))
+
+    def first(self) -> tuple[str, int] | None:
+        found: tuple[str, int] | None = self._scratch.execute(
+            "SELECT id, place FROM bare ORDER BY place LIMIT 1"
+        ).fetchone()
+        return found
+
+    def close(self) -> None:
+        self._scratch.close()

@@ -1,0 +1,75 @@
+"""The Merkle tree, and the queue that feeds it."""
+
+from collections.abc import Collection, Sequence
+
+import orjson
+from sqlalchemy import Connection, exists, func, select, update
+
+from adapters.postgres.tables import leaves, tree_head, unsealed
+from domain.audit.merkle import Place
+from service.ports import Head, Queued
+
+_DEQUEUE = """
+    WITH taken AS (
+        DELETE FROM unsealed
+        WHERE id = ANY (ARRAY(SELECT id FROM unsealed ORDER BY id LIMIT %s))
+        RETURNING id, hash, tag
+    )
+    SELECT id::text, hash, tag FROM taken
+    WHERE (SELECT true FROM leaves WHERE leaves.id = taken.id) IS NULL ORDER BY taken.id
+"""
+_ADD = """
+    WITH new_leaves AS (
+        INSERT INTO leaves
+        SELECT %(start)s + place - 1, (leaf ->> 0)::uuid, decode(leaf ->> 1, 'hex')
+        FROM json_array_elements(%(leaves)s::json) WITH ORDINALITY AS given (leaf, place)
+    )
+    INSERT INTO nodes (level, position, hash)
+    SELECT (node ->> 0)::smallint, (node ->> 1)::bigint, decode(node ->> 2, 'hex')
+    FROM json_array_elements(%(nodes)s::json) AS node
+"""
+_HASHES = """
+    SELECT l, p, CASE WHEN l = 0
+        THEN (SELECT hash FROM leaves WHERE position = p)
+        ELSE (SELECT hash FROM nodes WHERE position = p AND level = l) END
+    FROM (
+        SELECT (place ->> 0)::smallint, (place ->> 1)::bigint
+        FROM json_array_elements(%s::json) AS place OFFSET 0
+    ) AS wanted (l, p)
+"""
+
+
+class PostgresTree:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def head(self) -> Head | None:
+        row = self._connection.execute(select(tree_head)).first()
+        return Head(*row) if row else None
+
+    def is_behind(self) -> bool:
+        return bool(self._connection.scalar(select(exists().select_from(unsealed))))
+
+    def lock_head(self, *, wait: bool) -> Head | None:
+        query = select(tree_head).with_for_update(skip_locked=not wait)
+        row = self._connection.execute(query).first()
+        return Head(*row) if row else None
+
+    def set_head(self, head: Head) -> None:
+        self._connection.execute(update(tree_head).values(head._asdict()))
+
+    def dequeue(self, limit: int) -> list[Queued]:
+        return list(map(Queued._make, self._connection.exec_driver_sql(_DEQUEUE, (limit,)).all()))
+
+    def add(self, start: int, new: Sequence[Queued], nodes: list[tuple[int, int, bytes]]) -> None:
+        rows = {"leaves": [(each.id, each.hash) for each in new], "nodes": nodes}
+        parameters = {k: orjson.dumps(v, default=bytes.hex).decode() for k, v in rows.items()}
+        self._connection.exec_driver_sql(_ADD, {"start": start, **parameters})
+
+    def hashes(self, wanted: Collection[Place]) -> dict[Place, bytes]:
+        rows = self._connection.exec_driver_sql(_HASHES, (orjson.dumps(list(wanted)).decode(),))
+        return {(level, position): found for level, position, found in rows.all() if found}
+
+    def stored_size(self) -> int:
+        last = self._connection.scalar(select(func.max(leaves.c.position)))
+        return 0 if last is None else int(last) + 1

@@ -1,0 +1,1 @@
+"""The log's secrets and checkpoints, and the thread that seals it."""

@@ -1,0 +1,155 @@
+"""The log at 100,000 and 1,000,000 decisions, through the service and the command line."""
+
+import itertools
+import os
+import random
+import subprocess
+import time
+from pathlib import Path
+from shutil import rmtree
+
+import numpy as np
+import orjson
+
+from adapters.cli.output import print_table
+from benchmarks.heloc import workload
+from benchmarks.service import go_live, live_service
+from tests.support.load import drive
+from tests.support.server import LENDGLASS, client
+
+_SIZES = (100_000, 1_000_000)
+_SAMPLES = 100
+# Of each 1,000 decisions, how many each originator asks for.
+_ORIGINATORS = {"web": 900, "branch": 99, "broker": 1}
+
+
+def run():
+    with live_service() as (server, demo):
+        log, columns = _Log(server, demo), []
+        for size in _SIZES:
+            figures = {"decisions stored a second": f"{log.grow_to(size):,.0f}"}
+            figures |= _queries(log) | _sealing(log) | _commands(log)
+            figures["server, peak MB"] = _peak_megabytes(server.process.pid)
+            columns.append(figures)
+    rows = [[name, *(each[name] for each in columns)] for name in columns[0]]
+    print_table(["", *(f"{size:,}" for size in _SIZES)], rows)
+
+
+class _Log:
+    def __init__(self, server, demo):
+        self.server, self.demo, self.size, self.kept = server, demo, 0, []
+        self.auditor = client(server.url, demo.keys["auditor"])
+        admin = client(server.url, demo.keys["admin"])
+        self._keys = {
+            name: admin.post("/keys", json={"principal": name, "roles": ["originator"]}).json()
+            for name in _ORIGINATORS
+        }
+        self._bodies = (
+            b'{"applicant_ref":"person-%d",%s' % (number // 3, body[1:])
+            for number, body in enumerate(workload().bodies())
+        )
+
+    def grow_to(self, size):
+        """In ten stretches, each under a new version. Keeps some answers to search for."""
+        stretch, seconds, answers = (size - self.size) // 10, 0, itertools.count()
+
+        def keep(_status, body):
+            if next(answers) % 500 == 0:
+                self.kept.append(orjson.loads(body))
+
+        for _ in range(10):
+            go_live(self.server, self.demo, workload().version(f"From decision {self.size}"))
+            for name, share in _ORIGINATORS.items():
+                bodies = itertools.islice(self._bodies, count := stretch * share // 1000)
+                key = self._keys[name]["key"]
+                load = drive(self.server.port, key, bodies, connections=32, on_answer=keep)
+                assert load.statuses == {200: count}, load.statuses
+                self.size, seconds = self.size + count, seconds + load.seconds
+        return stretch * 10 / seconds
+
+    def get(self, path, **query):
+        return self.auditor.get(path, params=query).raise_for_status()
+
+
+def _filters(decision):
+    """Each filter, with values that find this decision; and some that find none."""
+    reason = decision["reasons"][-1]["code"] if decision["reasons"] else "NEVER_GIVEN"
+    score = decision["score"] or 0
+    return {
+        "application_id": {"application_id": decision["application_id"]},
+        "applicant_ref": {"applicant_ref": decision["applicant_ref"]},
+        "time": {"to": decision["decided_at"]},
+        "outcome": {"outcome": decision["outcome"]},
+        "score": {"min_score": score, "max_score": score + 1},
+        "version": {"model_version": decision["model_version"]},
+        "reason": {"reason": reason},
+        "actor": {"actor": "broker"},
+        "three at once": {
+            "reason": reason,
+            "actor": "branch",
+            "model_version": decision["model_version"],
+        },
+        "two that never meet": {"outcome": "approve", "reason": reason},
+    }
+
+
+def _queries(log):
+    times = {}
+
+    def timed(name, path, **query):
+        times.setdefault(name, []).append(log.get(path, **query).elapsed.total_seconds())
+
+    for decision in random.Random(0).sample(log.kept, _SAMPLES):
+        for name, query in _filters(decision).items():
+            timed(f"page by {name}", "/decisions", **query)
+        timed("one decision", f"/decisions/{decision['decision_id']}")
+        timed("inclusion proof", f"/decisions/{decision['decision_id']}/proof")
+        timed("consistency proof", "/log/consistency", **{"from": random.randint(1, log.size)})
+    for _ in range(3):
+        timed("counts by reason and version", "/decisions/counts", by="reason,model_version")
+    return {f"{name}, p95 ms": f"{np.percentile(own, 95) * 1e3:.1f}" for name, own in times.items()}
+
+
+def _sealing(log):
+    """From an answer until the signed checkpoint has grown, on an idle service."""
+    originator, waits = client(log.server.url, log.demo.keys["originator"]), []
+    time.sleep(2)
+    for body in itertools.islice(workload().bodies(), 10):
+        time.sleep(random.random() / 2)
+        before = log.get("/log/checkpoint").text
+        originator.post("/decide", content=body).raise_for_status()
+        answered = time.perf_counter()
+        while log.get("/log/checkpoint").text == before:
+            time.sleep(0.01)
+        waits.append(time.perf_counter() - answered)
+    return {"answer to checkpoint, worst ms": f"{max(waits) * 1e3:.0f}"}
+
+
+def _commands(log):
+    folder = log.demo.folder.parent / "exports"
+    folder.mkdir()
+    bundle, figures = folder / "bundle", {}
+    environment = {"LENDGLASS_URL": log.server.url, "LENDGLASS_KEY": log.demo.keys["auditor"]}
+    for name, arguments in {
+        "audit export": ["audit", "export", "--out", bundle],
+        "audit verify": ["audit", "verify", bundle],
+        "audit verify --replay": ["audit", "verify", bundle, "--replay"],
+        "replay --all": ["replay", "--all"],
+        "audit check": ["audit", "check"],
+        "decisions export, CSV": ["decisions", "export", "--out", folder / "decisions.csv"],
+    }.items():
+        started, peak = time.perf_counter(), 0
+        command = subprocess.Popen([LENDGLASS, *arguments], env=os.environ | environment)
+        while command.poll() is None:
+            peak = max(peak, _peak_megabytes(command.pid))
+            time.sleep(0.05)
+        assert command.returncode == 0, name
+        figures[f"{name}, a second"] = f"{log.size / (time.perf_counter() - started):,.0f}"
+        figures[f"{name}, peak MB"] = peak
+    rmtree(folder)
+    return figures
+
+
+def _peak_megabytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next((int(line.split()[1]) // 1000 for line in status if "VmHWM" in line), 0)

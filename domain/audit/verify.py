@@ -1,0 +1,129 @@
+"""Verifies an exported log in one pass, trusting nothing in it but the signed checkpoint."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from hashlib import sha256
+from typing import Protocol
+
+from domain.audit.bundle import read_line
+from domain.audit.entry import NOT_ERASED, StoredEntry, read_leaf
+from domain.audit.merkle import Frontier
+from domain.audit.statements import Checkpoint, Receipt
+from domain.errors import TamperedError
+
+
+class Unexplained(Protocol):
+    """Entries that lack a payload, until the erasure that lists them is met. There may be many."""
+
+    def add(self, entry_id: str, index: int) -> None: ...
+
+    def discard(self, entry_ids: Sequence[str]) -> None: ...
+
+    def first(self) -> tuple[str, int] | None: ...
+
+
+class Verification:
+    """Iterate it to the end. It yields each entry, or raises `TamperedError` at the first fault."""
+
+    def __init__(
+        self,
+        lines: Iterable[bytes],
+        checkpoint: Checkpoint,
+        version_file: Callable[[str], bytes | None],
+        unexplained: Unexplained,
+        since: Checkpoint | None = None,
+        receipts: Sequence[Receipt] = (),
+    ) -> None:
+        self._lines, self._checkpoint, self._since = lines, checkpoint, since
+        self._version_file, self._unexplained = version_file, unexplained
+        self._promised = {receipt.leaf for receipt in receipts}
+        self._tree = Frontier()
+        self._approved: set[str | None] = set()
+        self._first_use: dict[str | None, StoredEntry] = {}
+        self.versions: set[str] = set()
+        self.kinds: Counter[str] = Counter()
+        self.erased = 0
+
+    def __iter__(self) -> Iterator[StoredEntry]:
+        for line in self._lines:
+            entry = self._next_entry(line)
+            self._take_in(entry)
+            yield entry
+        self._finish()
+
+    def _next_entry(self, line: bytes) -> StoredEntry:
+        """1. Each line is the next entry, its leaf is as sealed, and its payload as committed."""
+        expected, entry = self._tree.size, read_line(line)
+        if expected == self._checkpoint.size:
+            raise bad_entry(expected, None, "it lies beyond the checkpoint, so nothing signs it")
+        if entry is None:
+            raise bad_entry(expected, None, "its line is not an entry as it was exported")
+        if entry.index != expected:
+            raise bad_entry(
+                expected, None, f"it is missing, and entry {entry.index} is in its place"
+            )
+        if damage := entry.damage():
+            raise bad_entry(expected, entry.id, damage)
+        return entry
+
+    def _take_in(self, entry: StoredEntry) -> None:
+        assert entry.leaf is not None
+        assert entry.hash is not None
+        kind, subject, index = entry.leaf.kind, entry.leaf.subject, self._tree.size
+        self._tree.append(entry.hash)
+        self.kinds[kind] += 1
+        self._promised.discard(entry.leaf_bytes)
+        # 2. The log begins with what the earlier checkpoint signed.
+        if self._since and self._since.size == index + 1 and self._since.root != self._tree.root:
+            raise TamperedError(
+                f"The first {index + 1:,} entries are not those of the earlier checkpoint."
+            )
+        if entry.payload is None:
+            self.erased += 1
+            self._unexplained.add(entry.id, index)
+        elif kind == "erasure":
+            self._unexplained.discard(entry.erases())
+        if kind == "decision":
+            self._first_use.setdefault(subject, entry)
+        elif kind == "version.approved":
+            self._approved.add(subject)
+        # 3. Each model version that the log names is there, unchanged.
+        if kind in ("decision", "version.submitted") and subject not in self.versions:
+            body = self._version_file(subject or "")
+            if body is None or sha256(body).hexdigest() != subject:
+                raise bad_entry(
+                    index, entry.id, f"its model version {subject} is missing or changed"
+                )
+            self.versions.add(subject)
+
+    def _finish(self) -> None:
+        size, signed = self._tree.size, self._checkpoint
+        # 4. The entries are all of those that the checkpoint signs.
+        if size < signed.size or not size:
+            raise bad_entry(
+                size, None, f"it is missing: the checkpoint has {signed.size:,} entries"
+            )
+        if self._tree.root != signed.root:
+            raise TamperedError(
+                "The entries do not give the checkpoint's root. Some were replaced or reordered, "
+                "and their hashes with them."
+            )
+        if self._since and self._since.size > size:
+            raise bad_entry(size, None, f"it is missing: the log once had {self._since.size:,}")
+        # 5. Each missing payload was erased on the record.
+        if first := self._unexplained.first():
+            raise bad_entry(first[1], first[0], NOT_ERASED)
+        # 6. Only approved versions decided.
+        for version, entry in self._first_use.items():
+            if version not in self._approved:
+                raise bad_entry(entry.index, entry.id, f"its version {version} was never approved")
+        # 7. Each receipt was honoured.
+        for leaf in filter(None, map(read_leaf, sorted(self._promised))):
+            raise TamperedError(
+                f"Decision {leaf.id} has a signed receipt from {leaf.at}, and is not in the log."
+            )
+
+
+def bad_entry(index: int | None, entry_id: str | None, why: str) -> TamperedError:
+    named = f" ({entry_id})" if entry_id else ""
+    return TamperedError(f"Entry {index}{named} is bad: {why}.")

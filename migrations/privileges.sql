@@ -1,0 +1,29 @@
+-- Run at every migration by the owner, so that a role which was made late gets its rights too.
+DO $$
+DECLARE
+    wanted text;
+BEGIN
+    FOREACH wanted IN ARRAY ARRAY['lendglass_service', 'lendglass_reader'] LOOP
+        BEGIN
+            EXECUTE format('CREATE ROLE %I', wanted);
+        EXCEPTION WHEN duplicate_object OR unique_violation OR insufficient_privilege THEN
+            NULL;
+        END;
+    END LOOP;
+
+    IF to_regrole('lendglass_service') IS NOT NULL THEN
+        GRANT SELECT ON alembic_version, erased TO lendglass_service;
+        GRANT SELECT, INSERT
+            ON entries, payloads, decisions, leaves, nodes, model_versions, version_events, api_keys
+            TO lendglass_service;
+        GRANT SELECT, INSERT, DELETE ON unsealed TO lendglass_service;
+        GRANT UPDATE (revoked_at) ON api_keys TO lendglass_service;
+        GRANT SELECT, UPDATE ON catalog_revision, tree_head TO lendglass_service;
+        GRANT EXECUTE ON FUNCTION erase TO lendglass_service;
+    END IF;
+
+    IF to_regrole('lendglass_reader') IS NOT NULL THEN
+        GRANT USAGE ON SCHEMA audit TO lendglass_reader;
+        GRANT SELECT ON ALL TABLES IN SCHEMA audit TO lendglass_reader;
+    END IF;
+END $$;

@@ -1,0 +1,78 @@
+"""The online check: finds in the database what an exported log cannot show."""
+
+from collections.abc import Iterator
+from datetime import datetime, timedelta
+from itertools import islice
+
+from domain import limits
+from domain.access import Act, Caller
+from domain.errors import TamperedError
+from domain.shape import shape
+from domain.times import timestamp
+from service.acts import best_checkpoint
+from service.check_catalog import catalog_findings
+from service.context import Context
+from service.integrity import damage_or_disagreement, damage_to
+from service.ports import Transaction
+from service.sealing import last_signed
+
+_PAGE = 2_000
+_OVERDUE = timedelta(minutes=1)
+
+
+@shape
+class CheckPage:
+    checked: int
+    findings: list[str]
+    next_cursor: int | None
+
+
+def check_log(context: Context, caller: Caller, cursor: int) -> CheckPage:
+    """The entries from index `cursor` on. The last page also covers what is outside the tree."""
+    caller.require(Act.AUDIT)
+    if not cursor:
+        with context.store.transaction() as tx:
+            context.record(tx, "log.checked", caller.principal, None)
+    size = (last_signed(context) if cursor else best_checkpoint(context)).checkpoint.size
+    end = min(cursor + _PAGE, size)
+    with context.store.transaction(snapshot=True) as tx:
+        findings = list(_entry_findings(context, tx, range(cursor, end)))
+        if not cursor and context.log_fault:
+            findings.insert(0, context.log_fault)
+        if end == size:
+            findings += islice(_outside_findings(context, tx), limits.FINDINGS)
+    return CheckPage(
+        checked=max(end - cursor, 0),
+        findings=findings[: limits.FINDINGS],
+        next_cursor=end if end < size else None,
+    )
+
+
+def _entry_findings(context: Context, tx: Transaction, indexes: range) -> Iterator[str]:
+    entries = tx.log.sealed(indexes.start, indexes.stop)
+    ids, damaged = (
+        {entry.index: entry.id for entry in entries},
+        damage_or_disagreement(context, tx, entries),
+    )
+    for index in indexes:
+        if index not in ids:
+            yield f"Entry {index} is missing."
+        elif ids[index] in damaged:
+            yield f"Entry {index} ({ids[index]}) is bad: {damaged[ids[index]]}."
+
+
+def _outside_findings(context: Context, tx: Transaction) -> Iterator[str]:
+    for stray in tx.log.strays(limits.FINDINGS):
+        yield f"The row {stray} was never sealed."
+    waiting = tx.log.unsealed()
+    damaged = damage_to(context, tx, waiting)
+    overdue = timestamp(datetime.fromisoformat(context.stamp().at) - _OVERDUE)
+    for entry in waiting:
+        if entry.id in damaged:
+            yield f"The waiting entry {entry.id} is bad: {damaged[entry.id]}."
+        elif entry.leaf and entry.leaf.at < overdue:
+            yield f"The entry {entry.id} has waited to be sealed since {entry.leaf.at}."
+    try:
+        yield from catalog_findings(tx)
+    except TamperedError as error:
+        yield error.message
