@@ -7,9 +7,10 @@ from importlib import import_module
 
 from benchmarks.heloc import workload
 
-print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
-print(f"Data: {workload().source}")
-for name in sys.argv[1:] or ["accuracy", "rules", "decide", "log"]:
-    module = import_module(f"benchmarks.{name}")
-    print(f"\n{module.__doc__}\n", flush=True)
-    module.run()
+if __name__ == "__main__":
+    print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
+    print(f"Data: {workload().source}")
+    for name in sys.argv[1:] or ["accuracy", "families", "fitting", "rules", "decide", "log"]:
+        module = import_module(f"benchmarks.{name}")
+        print(f"\n{module.__doc__}\n", flush=True)
+        module.run()

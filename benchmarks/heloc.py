@@ -9,11 +9,12 @@ import orjson
 
 from adapters.examples import heloc
 from adapters.files.applicants import read_sample
-from adapters.files.table import ReadOptions
+from adapters.files.cells import ReadOptions
 from domain.binning import decode
-from domain.training.evaluate import stratified_folds
+from domain.training.folds import stratified_folds
 from domain.training.sample import Sample
-from domain.training.spec import Spec, read_spec
+from domain.training.spec import Spec
+from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import write_version
 from tests.support import shared

@@ -2,22 +2,38 @@
 
 from collections.abc import Iterator
 
+import numpy as np
+
 from domain.decision import Decider
 from domain.errors import Fault
-from domain.version import ModelVersion
+from domain.version import Lack, ModelVersion
+
+_SUPPLY: dict[Lack, str] = {
+    "direction": 'in the spec, set model.higher to "safer" or "riskier"',
+    "calibration": "give a scorecard's points, odds and double under [scale], or --data with "
+    "outcomes for a booster that was trained with class weights",
+    "threshold": "in the spec, set policy.approve_at or policy.approve_pd",
+}
 
 
 def objections(decider: Decider) -> list[Fault]:
-    return [*missing_texts(decider.version), *_unreachable_threshold(decider)]
+    if lacking := what_is_lacking(decider.version):
+        return lacking
+    return list(_unreachable_threshold(decider))
+
+
+def what_is_lacking(version: ModelVersion) -> list[Fault]:
+    lacks = version.imported.lacks if version.imported else ()
+    return [*(Fault(each, _SUPPLY[each]) for each in lacks), *missing_texts(version)]
 
 
 def missing_texts(version: ModelVersion) -> Iterator[Fault]:
     """One fault for each reason code that can be given and has no words."""
     users: dict[str, list[str]] = {}
-    for feature in version.features:
-        for each, label, seen in zip(feature.bins, feature.bin_labels, feature.seen, strict=True):
-            if seen:
-                users.setdefault(each.reason, []).append(f"{feature.name} {label}")
+    for name, levels in version.model.factors(version.features).items():
+        for each in levels:
+            if each.known:
+                users.setdefault(each.reason, []).append(f"{name} {each.label}")
     for rule in version.policy.rules:
         users.setdefault(rule.reason, []).append(f"the rule {rule.name}")
     if version.policy.unseen == "refer":
@@ -31,8 +47,9 @@ def missing_texts(version: ModelVersion) -> Iterator[Fault]:
 def _unreachable_threshold(decider: Decider) -> Iterator[Fault]:
     """If the best possible applicant failed the score, a decline could be without a reason."""
     scorer = decider.scorer
-    anyone = {feature.name: feature.typical for feature in decider.version.features}
-    rows = scorer.assess(decider.encode([anyone])).rows
-    regained = scorer.model.shortfalls(rows, scorer.model.best_baseline()).sum()
-    if scorer.model.scores(rows)[0] + regained < scorer.judge.approve_at:
-        yield Fault("policy.approve_at", "is above the best possible score")
+    if scorer.model.score_of(np.array(decider.version.reasons.best)) < scorer.judge.approve_at:
+        message = (
+            "is above the best score known to be possible. Lower it, or make the version with "
+            "data or with each feature's min and max."
+        )
+        yield Fault("policy.approve_at", message)

@@ -13,7 +13,7 @@ import numpy as np
 
 from domain.arrays import BinIndexes, Flags, Floats, Ints, kernel
 from domain.features import Feature, Input, Value
-from domain.shape import Number
+from domain.shape import A_LINE, Number, plain
 
 MISSING = math.nan
 UNREADABLE = math.inf
@@ -49,11 +49,29 @@ class _Grid(NamedTuple):
     missing_bin: Ints
 
 
+class Categories:
+    def __init__(self, declared: Input) -> None:
+        self._positions = {text: float(at) for at, text in enumerate(declared.categories)}
+        self._other = self._positions[declared.other] if declared.other else UNREADABLE
+
+    def position(self, value: object) -> float:
+        """A whole number or a boolean stands for the category that is spelled like it."""
+        if type(value) is int:
+            value = str(value)
+        elif type(value) is bool:
+            spellings = (str(value).lower(), str(value), str(value).upper())
+            value = next((each for each in spellings if each in self._positions), None)
+        if type(value) is not str:
+            return UNREADABLE
+        if (found := self._positions.get(value)) is not None:
+            return found
+        return self._other if A_LINE.fullmatch(value) else UNREADABLE
+
+
 class Binner:
     def __init__(self, inputs: Mapping[str, Input], edges: Sequence[Sequence[Number]]) -> None:
-        self._positions = [
-            (name, {category: float(at) for at, category in enumerate(each.categories)})
-            for name, each in inputs.items()
+        self._categories = [
+            (name, Categories(each) if each.is_category else None) for name, each in inputs.items()
         ]
         cuts = [
             range(1, len(each.categories)) if each.is_category else own
@@ -82,12 +100,12 @@ class Binner:
     def encode(self, features: Mapping[str, object]) -> list[float]:
         """One applicant's row, matched by name. An absent feature is unreadable, not missing."""
         row = []
-        for name, positions in self._positions:
+        for name, categories in self._categories:
             value = features.get(name, UNREADABLE)
             if value is None:
                 row.append(MISSING)
-            elif positions:
-                row.append(positions.get(value, UNREADABLE) if type(value) is str else UNREADABLE)
+            elif categories:
+                row.append(categories.position(value))
             elif type(value) is int:
                 row.append(value if abs(value) <= _LARGEST_EXACT else UNREADABLE)
             else:
@@ -110,9 +128,7 @@ def decode(inputs: Mapping[str, Input], row: Floats) -> dict[str, Value]:
         elif each.is_category:
             features[name] = each.categories[int(value)]
         else:
-            features[name] = (
-                int(value) if value.is_integer() and abs(value) <= _LARGEST_EXACT else value
-            )
+            features[name] = plain(value)
     return features
 
 

@@ -1,12 +1,14 @@
 """The one kind of test that policy rules and consistent rules both make of an applicant."""
 
+import math
 from collections.abc import Mapping
+from itertools import compress
 from typing import Literal
 
 from pydantic import StrictFloat, StrictInt
 
 from domain.features import Feature, Input
-from domain.shape import Line, shape
+from domain.shape import Line, plain, shape
 
 
 @shape
@@ -47,10 +49,8 @@ class Condition:
 
     def in_words(self, feature: Input, meanings: Mapping[str, str]) -> str:
         subject = feature.label or self.feature
-        if self.op == "<":
-            return f"{subject} is below {self.value}"
-        if self.op == ">=":
-            return f"{subject} is {self.value} or more"
+        if self.is_comparison:
+            return f"{subject} is {self._comparison_in_words()}"
         verb = "is" if self.op == "==" else "is not"
         if self.value is None:
             return f"{subject} {verb} missing"
@@ -59,14 +59,21 @@ class Condition:
         meaning = meanings.get(str(self.value))
         return f"{subject} {verb} coded {self.value}" + (f" ({meaning})" if meaning else "")
 
+    def _comparison_in_words(self) -> str:
+        """An imported "at most 10" has its edge at the next number above 10."""
+        assert isinstance(self.value, int | float)
+        before = math.nextafter(self.value, -math.inf)
+        if len(repr(before)) + 5 < len(repr(self.value)):
+            return f"{'at most' if self.op == '<' else 'above'} {plain(before)}"
+        return f"below {self.value}" if self.op == "<" else f"{self.value} or more"
+
 
 def conditions_of(feature: Feature) -> list[Condition]:
-    """Each edge in both directions, then each named value seen in training and its complement."""
+    """Each edge in both directions, then each known named value and its complement."""
     name = feature.name
     found = []
     for edge in feature.edges:
         found += [Condition(feature=name, op=op, value=edge) for op in ("<", ">=")]
-    for value, seen in zip(feature.named_values, feature.seen[feature.intervals :], strict=True):
-        if seen:
-            found += [Condition(feature=name, op=op, value=value) for op in ("==", "!=")]
+    for value in compress(feature.named_values, feature.known[feature.intervals :]):
+        found += [Condition(feature=name, op=op, value=value) for op in ("==", "!=")]
     return found

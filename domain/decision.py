@@ -88,6 +88,7 @@ class Decider:
         version, names = self.version, self._names
         verdicts, ranking = assessment.verdicts, assessment.ranking
         per_point, rule_names = version.scale.per_point, self.scorer.judge.rule_names
+        threshold, factors = self.scorer.judge.approve_at / per_point, list(self.scorer.factors)
         findings = self.rules.find(assessment.rows.bins, verdicts.outcomes, bounded=bounded)
         # Lists, since reading an array item by item is slow.
         outcomes, scored = verdicts.outcomes.tolist(), verdicts.scored.tolist()
@@ -111,14 +112,16 @@ class Decider:
                 outcome=OUTCOMES[outcomes[at]],
                 pd=pds[at] if scored[at] else None,
                 score=scores[at] if scored[at] else None,
-                threshold=version.policy.approve_at,
+                threshold=threshold,
                 refer_threshold=version.policy.refer_at,
                 rules_fired=tuple(compress(rule_names, fired[at])),
                 reasons=self._reasons(codes[at], points[at]),
                 rule=rule,
                 rule_status=rule_status,
                 reason_method="best-bin" if fell_back[at] else version.reasons.method,
-                ranking=tuple([(names[f], own[f]) for f in worst_first[at]]) if scored[at] else (),
+                ranking=tuple([(factors[f], own[f]) for f in worst_first[at]])
+                if scored[at]
+                else (),
                 features={name: application.features[name] for name in names},
                 as_of=application.as_of,
                 completed_at=application.completed_at or decided_at,

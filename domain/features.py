@@ -15,6 +15,9 @@ from domain.shape import Line, Number, refuse, shape
 Value = int | float | str | None
 """A number, a category, or null for missing."""
 
+NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", ".")
+"""How programs write that there is no number, in lower case. As a category, each is itself."""
+
 
 @shape
 class Input:
@@ -28,6 +31,8 @@ class Input:
     max: Number | None = None
     """The highest ordinary value."""
     categories: tuple[Line, ...] = ()
+    other: Line | None = None
+    """The category that any unlisted text counts as. Without one, such a text is refused."""
     special: tuple[Number, ...] = ()
     """Numbers that are codes and not amounts. Each has a bin of its own."""
     missing: bool = False
@@ -51,6 +56,8 @@ class Input:
             yield Fault("min", "must not be above max")
         if len(set(self.categories)) < len(self.categories):
             yield Fault("categories", "lists a category twice")
+        if self.other is not None and self.other not in self.categories:
+            yield Fault("other", "must be one of the categories")
         if self.missing_as and not self.missing:
             yield Fault("missing_as", "needs missing = true")
         if len(set(self.special)) < len(self.special):
@@ -60,6 +67,11 @@ class Input:
     def is_category(self) -> bool:
         return self.type == "category"
 
+    @property
+    def direction(self) -> int:
+        """1 where risk must rise with the value, -1 where it must fall, and else 0."""
+        return {"rises": 1, "falls": -1, "free": 0}[self.risk]
+
     @cached_property
     def named_values(self) -> tuple[Value, ...]:
         """The values that each have a bin to themselves, in the order of those bins."""
@@ -68,7 +80,9 @@ class Input:
     @property
     def expectation(self) -> str:
         """What a valid value is, in words."""
-        if self.is_category:
+        if self.other:
+            words = "a line of text"
+        elif self.is_category:
             shown = ", ".join(f'"{category}"' for category in self.categories[:20])
             words = f"one of {shown}" + (", ..." if len(self.categories) > 20 else "")
         else:
@@ -88,9 +102,12 @@ class Input:
 class Bin:
     reason: Line
     """The code of the reason that is given when this bin costs points."""
-    rows: Annotated[int, Field(ge=0)]
-    """How many training rows fell here."""
-    bads: Annotated[int, Field(ge=0)]
+    known: bool = True
+    """Whether the model can score a value here. It cannot where training met none."""
+    rows: Annotated[int, Field(ge=0)] = 0
+    """How many past applicants fell here, with or without an outcome."""
+    goods: Annotated[int, Field(ge=0)] = 0
+    bads: Annotated[int, Field(ge=0)] = 0
 
 
 @shape
@@ -110,6 +127,8 @@ class Feature(Input):
             yield Fault("edges", "a category has none")
         if len(self.bins) != self.intervals + len(self.named_values):
             yield Fault("bins", "must have one item for each interval and each named value")
+        if not any(self.known):
+            yield Fault("bins", "has none that the model can score")
 
     @property
     def intervals(self) -> int:
@@ -121,16 +140,13 @@ class Feature(Input):
         return self.intervals or len(self.categories)
 
     @cached_property
-    def seen(self) -> tuple[bool, ...]:
-        """For each bin, whether training could learn anything about it."""
-        any_ordinary = any(each.rows for each in self.bins[: self.intervals])
-        named = (each.rows > 0 for each in self.bins[self.intervals :])
-        return (*[any_ordinary] * self.intervals, *named)
+    def known(self) -> tuple[bool, ...]:
+        return tuple(each.known for each in self.bins)
 
     @property
     def typical(self) -> Value:
         """A valid value from the fullest bin, for examples."""
-        fullest = max(range(len(self.bins)), key=lambda at: self.bins[at].rows)
+        fullest = max(range(len(self.bins)), key=lambda at: (self.known[at], self.bins[at].rows))
         if fullest >= self.intervals:
             return self.named_values[fullest - self.intervals]
         lows = [low for low in (self.min, *self.edges[:fullest][-1:]) if low is not None]

@@ -20,6 +20,8 @@ Threshold = Annotated[Number, Field(ge=-1e6, le=1e6)]
 
 UNSEEN_RULE = "unseen-value"
 """The rule that fires, under `unseen = "refer"`, for a value that training never met."""
+_NEVER = 2**62
+"""Without a threshold every score fails, and so has its reasons ranked."""
 
 
 @shape
@@ -54,15 +56,17 @@ class Rules:
 
 @shape
 class Policy(Rules):
-    approve_at: Threshold
-    """The lowest score that is approved."""
+    approve_at: Threshold | None
+    """The lowest score that is approved. Null only in an import that cannot be served."""
     refer_at: Threshold | None = None
     """The lowest score that is referred and not declined."""
 
     def faults(self, features: Sequence[Feature]) -> Iterator[Fault]:
         by_name = {feature.name: feature for feature in features}
         yield from self.rule_faults(by_name)
-        if self.refer_at is not None and self.refer_at >= self.approve_at:
+        if self.refer_at is not None and not (
+            self.approve_at is not None and self.refer_at < self.approve_at
+        ):
             yield Fault("policy.refer_at", "must be below approve_at")
         for rule in self.rules:
             for each in rule.when:
@@ -108,7 +112,7 @@ class Judge:
         rules = policy.rules
         self.rule_names = [*(rule.name for rule in rules), UNSEEN_RULE]
         self.rule_reasons = [*(rule.reason for rule in rules), policy.unseen_reason]
-        self.approve_at = scale.units(policy.approve_at)
+        self.approve_at = _NEVER if policy.approve_at is None else scale.units(policy.approve_at)
         self._refer_at = (
             self.approve_at if policy.refer_at is None else scale.units(policy.refer_at)
         )
@@ -117,7 +121,7 @@ class Judge:
         self._keeps_score = np.array([*(rule.scored for rule in rules), False])
         self._seen = np.zeros((len(features), max(len(f.bins) for f in features)), np.bool_)
         for seen, feature in zip(self._seen, features, strict=True):
-            seen[: len(feature.bins)] = feature.seen
+            seen[: len(feature.bins)] = feature.known
 
     def judge(self, bins: BinIndexes, scores: Ints) -> Verdicts:
         fired = np.zeros((len(bins), len(self.rule_names)), np.bool_)

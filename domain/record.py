@@ -9,7 +9,7 @@ from domain.outcome import Outcome
 from domain.shape import shape
 from domain.times import Timestamp
 
-Method = Literal["near-cutoff", "population-mean", "best-bin"]
+Method = Literal["near-cutoff", "population-mean", "best-bin", "imported"]
 RuleStatus = Literal["found", "outlier", "exhausted", "no_reference"]
 
 
@@ -66,8 +66,8 @@ class DecisionSummary:
 class Decision(DecisionSummary):
     reason_method: Method
     ranking: tuple[tuple[str, float], ...]
-    """Every feature with the points that it loses against the method's baseline, worst first."""
-    features: dict[str, Value]
+    """Every factor with the points that it loses against the method's baseline, worst first."""
+    features: dict[str, Value | bool]
     as_of: Timestamp | None
     completed_at: Timestamp
     credit_report: CreditReport | None

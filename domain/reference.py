@@ -19,21 +19,24 @@ class Reference:
     """Rows are sorted by score, so that their order says nothing about the training file."""
 
     scores: Annotated[
-        tuple[Annotated[int, Field(ge=-(10**12), le=10**12)], ...],
+        tuple[Annotated[int, Field(ge=-(10**17), le=10**17)], ...],
         Field(max_length=limits.REFERENCE_ROWS),
     ]
     """In the scale's units."""
-    bad: Annotated[str, Field(pattern="^[01]*$")]
-    """A digit for each row: 1 where the real outcome was bad."""
+    bad: Annotated[str, Field(pattern="^[01?]*$")]
+    """For each row, 1 where the real outcome was bad, 0 where good, and ? where unknown."""
     bins: tuple[str, ...]
     """For each feature, base64 of a byte a row; of two, little-endian, past 256 bins."""
 
     @classmethod
-    def of(cls, features: Sequence[Feature], bins: BinIndexes, scores: Ints, bad: Flags) -> Self:
-        order = np.lexsort([bad, *bins.T[::-1], scores])
+    def of(
+        cls, features: Sequence[Feature], bins: BinIndexes, scores: Ints, bad: Flags, known: Flags
+    ) -> Self:
+        outcomes = np.where(known, bad, 2)
+        order = np.lexsort([outcomes, *bins.T[::-1], scores])
         return cls(
             scores=tuple(scores[order].tolist()),
-            bad="".join("01"[flag] for flag in bad[order].tolist()),
+            bad="".join("01?"[each] for each in outcomes[order].tolist()),
             bins=tuple(
                 b64encode(column.astype(_width(feature)).tobytes()).decode()
                 for feature, column in zip(features, bins[order].T, strict=True)

@@ -13,6 +13,8 @@ from domain.sigmoid import CERTAIN, LOG_ODDS_UNIT, rounded, sigmoid
 
 _MICRO = 1_000_000
 _PD_UNIT = 1_000_000
+_FAR = 10**12
+"""Micro-points past which a PD is 0 or 1 on any scale, and short of an overflow."""
 _EXACT = Context(prec=40)
 
 
@@ -44,9 +46,22 @@ class Scale:
     def per_point(self) -> int:
         return int(10**self.decimals)
 
+    @cached_property
+    def per_log_odds(self) -> float:
+        """Units for one unit of log-odds."""
+        return float(self.factor.scaleb(self.decimals))
+
+    @cached_property
+    def even_odds(self) -> float:
+        """The offset, in units."""
+        return float(self.offset.scaleb(self.decimals))
+
     def units(self, points: Number | Decimal) -> int:
         """The lowest score, in units, that is at or above `points`."""
         return int(Decimal(str(points)).scaleb(self.decimals).to_integral(ROUND_CEILING))
+
+    def can_show(self, points: Number) -> bool:
+        return self.units(points) / self.per_point == points
 
     def score_at(self, pd: float) -> Decimal:
         with localcontext(_EXACT):
@@ -67,5 +82,6 @@ class Scale:
 @kernel
 def _pds(scores: Ints, unit: int, offset: int, factor: int, millionths: Ints) -> None:
     for row in range(len(scores)):
-        log_odds = rounded((offset - scores[row] * unit) * LOG_ODDS_UNIT, factor)
+        score = min(max(scores[row], -_FAR // unit), _FAR // unit) * unit
+        log_odds = rounded((offset - score) * LOG_ODDS_UNIT, factor)
         millionths[row] = rounded(sigmoid(log_odds), CERTAIN // _PD_UNIT)

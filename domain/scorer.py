@@ -1,6 +1,5 @@
 """The one scoring implementation: bins, score, PD, policy and reasons, for many rows at once."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +8,11 @@ from domain.arrays import Flags, Floats, Ints
 from domain.binning import NO_BIN, Binner, Rows
 from domain.errors import Fault
 from domain.explanations.reasons import Ranking, Reasoner
+from domain.models.family import NO_SCORE
 from domain.policy import Judge, Verdicts
 from domain.version import ModelVersion
+
+_UNKNOWN = "has a value that this version never met, and cannot score"
 
 
 @dataclass(frozen=True)
@@ -31,9 +33,8 @@ class Scorer:
         self.binner = Binner.of(version.features)
         self.model = version.model.bind(version.features)
         self.judge = Judge(version.policy, version.features, version.scale)
-        self.reasoner = Reasoner(
-            version.reasons, version.features, self.model, self.judge.rule_reasons
-        )
+        self.factors = version.model.factors(version.features)
+        self.reasoner = Reasoner(version.reasons, self.factors, self.model, self.judge.rule_reasons)
 
     def assess(self, values: Floats) -> Assessment:
         rows = self.binner.locate(values)
@@ -41,16 +42,19 @@ class Scorer:
         np.maximum(rows.bins, 0, out=rows.bins)  # Keeps refused rows inside the tables.
         scores = self.model.scores(rows)
         verdicts = self.judge.judge(rows.bins, scores)
+        accepted &= (scores != NO_SCORE) | ~verdicts.scored
         if self.version.policy.unseen == "refuse":
             accepted &= ~verdicts.fired[:, -1]
         pds = self.version.scale.pds(scores)
         return Assessment(rows, accepted, scores, pds, verdicts, self.reasoner.rank(rows, verdicts))
 
-    def faults(self, row: Floats) -> Iterator[Fault]:
+    def faults(self, row: Floats) -> list[Fault]:
         """Why a row was not accepted. No message quotes a value."""
-        bins = self.binner.locate(row[None]).bins[0].tolist()
-        for feature, index in zip(self.version.features, bins, strict=True):
-            if index == NO_BIN:
-                yield Fault(feature.name, f"must be {feature.expectation}")
-            elif NO_BIN not in bins and not feature.seen[index]:
-                yield Fault(feature.name, "has a value that this version never met in training")
+        located = self.binner.locate(row[None])
+        bins = list(zip(self.version.features, located.bins[0].tolist(), strict=True))
+        invalid = [Fault(f.name, f"must be {f.expectation}") for f, at in bins if at == NO_BIN]
+        return (
+            invalid
+            or [Fault(f.name, _UNKNOWN) for f, at in bins if not f.known[at]]
+            or list(self.model.why_undefined(located))
+        )

@@ -1,5 +1,6 @@
 """Values that cross an edge: frozen dataclasses that pydantic can read, write and describe."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -24,13 +25,16 @@ _PATTERN_MESSAGES = {
 Name = Annotated[str, Field(pattern=_NAME, max_length=100)]
 Digest = Annotated[str, Field(pattern=_DIGEST)]
 Line = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, min_length=1, max_length=200)]
+A_LINE = re.compile(r"[^\x00-\x1f\x7f\ud800-\udfff]{1,200}")
+"""The same test, outside pydantic."""
 Sentence = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, max_length=1000)]
 
+UNKNOWN_FIELD = "is not a known field"
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)
 _PLAIN_MESSAGES = {
     "missing": "is required",
-    "unexpected_keyword_argument": "is not a known field",
-    "extra_forbidden": "is not a known field",
+    "unexpected_keyword_argument": UNKNOWN_FIELD,
+    "extra_forbidden": UNKNOWN_FIELD,
     "dataclass_type": "must be an object",
     "dict_type": "must be an object",
     "tuple_type": "must be a list",
@@ -84,6 +88,11 @@ def describe(detail: Any) -> Iterator[Fault]:
     else:
         message = _PLAIN_MESSAGES.get(detail["type"]) or str(context.get("error") or detail["msg"])
         yield Fault(".".join(path), message.replace("Input should", "must"))
+
+
+def plain(number: float) -> Number:
+    """A whole number as an int, so that it is shown without a point."""
+    return int(number) if float(number).is_integer() and abs(number) <= 2**53 else float(number)
 
 
 def printable(name: str) -> str:

@@ -9,6 +9,7 @@ from decimal import Context, Decimal, localcontext
 import numpy as np
 
 from domain.arrays import Ints, kernel
+from domain.models.formula import Expression, apply, nearest
 
 LOG_ODDS_UNIT = 1_000_000
 CERTAIN = 1_000_000_000
@@ -38,6 +39,31 @@ def sigmoid(log_odds: int) -> int:
     else:
         upper = _TABLE[step] + (_TABLE[step + 1] - _TABLE[step]) * rest // _STEP
     return upper if log_odds >= 0 else CERTAIN - upper
+
+
+def sigmoid_stages(name: str) -> list[tuple[str, Expression]]:
+    """The same function of the value `name`, for export. The last stage is the result.
+
+    No item of the table is near enough to a half for another system's `exp` to round it otherwise.
+    """
+    size, step, low, upper = (f"{name}_{part}" for part in ("size", "step", "low", "upper"))
+
+    def item(index: Expression) -> Expression:
+        odds_against = apply("exp", apply("*", index, -_STEP / LOG_ODDS_UNIT))
+        return nearest(apply("/", CERTAIN, apply("+", 1, odds_against)))
+
+    rise, rest = (
+        apply("-", item(apply("+", step, 1)), low),
+        apply("-", size, apply("*", step, _STEP)),
+    )
+    sign, half = apply("max", -1, apply("min", 1, name)), CERTAIN // 2
+    return [
+        (size, apply("min", apply("abs", name), _STEP * _STEPS)),
+        (step, apply("floor", apply("/", size, _STEP))),
+        (low, item(step)),
+        (upper, apply("+", low, apply("floor", apply("/", apply("*", rise, rest), _STEP)))),
+        (f"{name}_risk", apply("+", half, apply("*", sign, apply("-", upper, half)))),
+    ]
 
 
 @kernel

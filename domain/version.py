@@ -18,6 +18,9 @@ from domain.reference import Reference
 from domain.scale import Scale
 from domain.shape import Digest, Line, Name, Sentence, adapter, read, refuse, shape
 
+Source = Literal["PMML", "LightGBM", "XGBoost"]
+Lack = Literal["direction", "calibration", "threshold"]
+
 
 @shape
 class Training:
@@ -25,10 +28,25 @@ class Training:
     """SHA-256 of the values, outcomes and weights, however their file was saved."""
     rows: int
     bads: int
+    inferred: int = 0
+    """How many of the rows were rejected applicants, whose outcomes were inferred."""
+    reject_odds: float | None = None
+    """How many times worse their odds were assumed to be than those of like accepted ones."""
     excluded: int
     """Rows that a policy rule left out."""
     synthetic: bool
     """Whether the applicants were generated, and not real."""
+
+
+@shape
+class Import:
+    source: Source
+    fingerprint: Digest
+    """SHA-256 of the model's file."""
+    negated: bool
+    """Whether the file's own score falls where this version's rises."""
+    lacks: tuple[Lack, ...]
+    """With any of these, the version gives its file's own score offline, and is never served."""
 
 
 @shape
@@ -47,10 +65,16 @@ class ModelVersion:
     conditions: Annotated[tuple[Condition, ...], Field(max_length=limits.CONDITIONS)]
     """What a consistent rule is made of, in the order that breaks ties."""
     training: Training
+    imported: Import | None = None
     reference: Reference
 
     def __post_init__(self) -> None:
         refuse(self._faults())
+
+    @property
+    def is_native(self) -> bool:
+        """Whether it can give only the score of the file that it was imported from."""
+        return bool(self.imported and self.imported.lacks)
 
     def _faults(self) -> Iterator[Fault]:
         by_name = {feature.name: feature for feature in self.features}
@@ -59,11 +83,14 @@ class ModelVersion:
         yield from self.model.faults(self.features)
         yield from self.policy.faults(self.features)
         yield from self.reference.faults(self.features)
-        for threshold in (self.policy.approve_at, self.policy.refer_at or 0):
-            if self.scale.units(threshold) / self.scale.per_point != threshold:
+        for threshold in (self.policy.approve_at or 0, self.policy.refer_at or 0):
+            if not self.scale.can_show(threshold):
                 yield Fault("policy", "a threshold has more decimal places than the score")
-        if len(self.reasons.baseline) != len(self.features):
-            yield Fault("reasons.baseline", "must have one number for each feature")
+        if self.policy.approve_at is None and not self.is_native:
+            yield Fault("policy.approve_at", "is required")
+        factors = len(self.model.factors(self.features))
+        if not len(self.reasons.baseline) == len(self.reasons.best) == factors:
+            yield Fault("reasons", "each baseline must have one number for each factor")
         if len(set(self.conditions)) < len(self.conditions):
             yield Fault("conditions", "lists a condition twice")
         for at, each in enumerate(self.conditions):

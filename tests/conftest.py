@@ -14,6 +14,7 @@ settings.register_profile(
 )
 settings.load_profile("seeded")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_addoption(parser):
@@ -53,6 +54,13 @@ def bank(empty_bank):
     """With the model `loans` live."""
     empty_bank.live = empty_bank.publish(loans.version())
     return empty_bank
+
+
+@pytest.fixture
+def here(tmp_path, monkeypatch):
+    """The test's own folder, as the working directory."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
 
 
 @pytest.fixture(scope="session")

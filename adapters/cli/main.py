@@ -4,7 +4,19 @@ import sys
 
 import typer
 
-from adapters.cli import audit, decisions, demo, keys, modelling, models, records, replay, serving
+from adapters.cli import (
+    audit,
+    decisions,
+    demo,
+    drafting,
+    evaluating,
+    keys,
+    modelling,
+    models,
+    records,
+    replay,
+    serving,
+)
 from domain.errors import LendglassError, UnavailableError
 
 REFUSED, UNAVAILABLE = 2, 3
@@ -17,7 +29,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would show variables, which hold applicants' data.
     rich_markup_mode=None,
 )
-for commands in (demo, serving, modelling, replay):
+for commands in (demo, serving, drafting, modelling, evaluating, replay):
     app.add_typer(commands.app)
 app.add_typer(models.app, name="models")
 app.add_typer(decisions.app, name="decisions")

@@ -1,97 +1,103 @@
-"""The modeller's commands. They need no service."""
+"""Making a version, and scoring a file with one. They need no service."""
 
-from dataclasses import asdict
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli.options import Decimal, Encoding, InputFile, Json, Out, Percent
-from adapters.cli.output import print_json, print_table, say
+from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet, model_name
+from adapters.cli.output import say
 from adapters.files.disk import read_text, refuse_to_overwrite, write_file
-from domain.errors import ConflictError
+from domain.errors import InvalidError
 
 if TYPE_CHECKING:
-    from adapters.files.table import ReadOptions
+    from adapters.files.cells import ReadOptions
     from domain.training.sample import Sample
     from domain.training.spec import Spec
+    from domain.version import ModelVersion
 
 app = typer.Typer()
 
-
-@app.command()
-def init(
-    example: Annotated[Literal["heloc"], typer.Option(help="The example to start from.")],
-    out: Out,
-    force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
-) -> None:
-    """Write a spec to edit and train from."""
-    from adapters.examples.heloc import spec_text
-
-    text = spec_text().encode()
-    if out.is_file() and out.read_bytes() not in (b"", text) and not force:
-        raise ConflictError(f"{out} exists. Give --force to replace it.")
-    write_file(out, text)
-    say(f"Wrote the {example} spec to {out}.")
+_MANY_ROWS = 100_000
 
 
 @app.command()
 def train(
     spec: InputFile,
-    data: InputFile,
     out: Out,
+    data: Annotated[
+        Path | None,
+        typer.Argument(exists=True, dir_okay=False, help="A typed-in model can do without."),
+    ] = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
     percent: Percent = None,
+    sheet: Sheet = None,
 ) -> None:
     """Train a model version, and print its id."""
-    from adapters.files.table import ReadOptions
-    from domain.approval import missing_texts
+    from adapters.files.cells import ReadOptions
+    from domain.training.spec_text import read_spec
     from domain.training.train import train
-    from domain.version import version_id, write_version
 
     refuse_to_overwrite(out, spec, data)
-    version = train(*load(spec, data, ReadOptions(encoding, decimal, percent)))
-    body = write_version(version)
-    write_file(out, body)
-    used = version.training
-    say(f"Trained on {used.rows:,} rows, {used.bads:,} of them bad; {used.excluded:,} left out.")
-    if lacking := list(missing_texts(version)):
-        say(f"It cannot be approved until {len(lacking)} reason texts are written:")
-        say("\n".join(f"  {fault}" for fault in lacking[:10]) + ("\n  ..." * (len(lacking) > 10)))
-    typer.echo(version_id(body))
+    loaded = read_spec(read_text(spec))
+    if not (data or loaded.is_typed_in):
+        raise InvalidError("Give the data file to train on, after the spec.")
+    sample = _sample(data, loaded, ReadOptions(encoding, decimal, percent, sheet))
+    if len(sample) >= _MANY_ROWS:
+        say(f"Read {len(sample):,} rows. Fitting the {loaded.model.family} model.")
+    version = train(loaded, sample)
+    if not loaded.is_typed_in:
+        used = version.training
+        say(
+            f"Trained on {used.rows:,} rows, {used.bads:,} of them bad; {used.excluded:,} left out."
+        )
+        if used.inferred:
+            say(
+                f"{used.inferred:,} are rejects, assumed to be like accepted applicants with the "
+                f"same values, at {used.reject_odds:g} times their odds. No data can test that."
+            )
+    _save(version, out)
 
 
-@app.command()
-def evaluate(
-    spec: InputFile,
-    data: InputFile,
-    folds: Annotated[int, typer.Option(min=2)] = 10,
-    seed: Annotated[int, typer.Option(min=0, help="Decides which rows share a fold.")] = 0,
-    as_json: Json = False,
+@app.command("import")
+def import_model(
+    model: InputFile,
+    out: Out,
+    spec: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="What serving needs.")
+    ] = None,
+    data: Annotated[
+        Path | None, typer.Option(exists=True, dir_okay=False, help="The reference population.")
+    ] = None,
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
     percent: Percent = None,
+    sheet: Sheet = None,
 ) -> None:
-    """Cross-validate a spec. Bins and weights are fitted afresh in each fold."""
-    from adapters.files.table import ReadOptions
-    from domain.training.evaluate import cross_validate, summarise
-    from domain.training.layout import scorable
+    """Make a version of a PMML scorecard or a LightGBM or XGBoost model, and print its id."""
+    from hashlib import sha256
 
-    loaded, everyone = load(spec, data, ReadOptions(encoding, decimal, percent))
-    sample = scorable(loaded, everyone)
-    results = []
-    for result in cross_validate(loaded, sample, folds, seed):
-        results.append(result)
-        say(f"Fold {len(results)} of {folds}: AUC {result['auc']:.4f}")
-    summary = summarise(results)
-    if as_json:
-        print_json(
-            {name: asdict(s) for name, s in summary.items()} | {"rows": len(sample), "folds": folds}
+    from adapters.files.cells import ReadOptions
+    from adapters.formats.detect import read_model
+    from domain.training.importing import importer_of
+    from domain.training.spec_text import parse_spec
+
+    refuse_to_overwrite(out, model, spec, data)
+    foreign = read_model(body := model.read_bytes())
+    written = parse_spec(read_text(spec)) if spec else {}
+    importer = importer_of(foreign, model_name(model), written, data is not None)
+    sample = _sample(data, importer.spec, ReadOptions(encoding, decimal, percent, sheet))
+    version = importer.version(sha256(body).hexdigest(), sample)
+    say(
+        "\n".join(
+            [
+                f"Imported a {foreign.source} model with {len(version.features)} inputs.",
+                *foreign.notes,
+            ]
         )
-    else:
-        rows = [(name, f"{s.mean:.4f}", f"{s.sd:.4f}") for name, s in summary.items()]
-        print_table([f"{len(sample):,} rows", "mean", "sd"], rows)
+    )
+    _save(version, out)
 
 
 @app.command()
@@ -103,29 +109,43 @@ def score(
     encoding: Encoding = "utf-8",
     decimal: Decimal = None,
     percent: Percent = None,
+    sheet: Sheet = None,
 ) -> None:
     """Score a file offline: pd, score, outcome and reason codes for each row. Nothing is logged."""
+    from adapters.files.cells import ReadOptions
     from adapters.files.scored import score_file
-    from adapters.files.table import ReadOptions
     from domain.scorer import Scorer
     from domain.version import read_version
 
     refuse_to_overwrite(out, version, data)
     scorer = Scorer(read_version(version.read_bytes()))
-    rows, refused = score_file(
-        scorer, data, out, keep or [], ReadOptions(encoding, decimal, percent)
-    )
+    options = ReadOptions(encoding, decimal, percent, sheet)
+    rows, refused = score_file(scorer, data, out, keep or [], options)
     say(f"Scored {rows - refused:,} of {rows:,} rows." + " See the error column." * bool(refused))
+    if scorer.version.is_native:
+        say("The score is the imported model's own, with no pd or outcome.")
     if scorer.version.training.synthetic:
         say("This version was trained on synthetic applicants.")
 
 
-def load(spec: Path, data: Path, options: "ReadOptions") -> tuple["Spec", "Sample"]:
+def _sample(data: Path | None, spec: "Spec", options: "ReadOptions") -> "Sample":
     from adapters.files.applicants import read_sample
-    from domain.training.spec import read_spec
+    from domain.training.sample import Sample
 
-    loaded = read_spec(read_text(spec))
-    sample, unknown = read_sample(data, loaded, options)
+    if data is None:
+        return Sample.of_nobody(len(spec.features))
+    sample, unknown = read_sample(data, spec, options)
     if unknown:
         say(f"{unknown:,} rows have no outcome, and are left out.")
-    return loaded, sample
+    return sample
+
+
+def _save(version: "ModelVersion", out: Path) -> None:
+    from domain.approval import what_is_lacking
+    from domain.version import version_id, write_version
+
+    write_file(out, body := write_version(version))
+    if lacking := what_is_lacking(version):
+        say(f"It can score files. It cannot be approved until {len(lacking)} things are supplied:")
+        say("\n".join(f"  {fault}" for fault in lacking[:10]) + ("\n  ..." * (len(lacking) > 10)))
+    typer.echo(version_id(body))

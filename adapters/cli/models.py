@@ -1,18 +1,22 @@
 """Model versions on a running service."""
 
-from typing import Annotated, Any
+import json
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal
 
 import typer
 
 from adapters.cli.client import Client
 from adapters.cli.options import InputFile, Json, Out
 from adapters.cli.output import print_json, print_table, say
-from adapters.files.disk import write_file
+from adapters.files.disk import refuse_to_overwrite, write_file
 from domain.errors import NotFoundError
 
 app = typer.Typer(help="Submit, approve and activate model versions.", no_args_is_help=True)
 
 VersionId = Annotated[str, typer.Argument(help="A version's id, or its first 8 or more digits.")]
+VersionOrFile = Annotated[str, typer.Argument(help="A version's id, or its file.")]
 
 
 @app.command()
@@ -55,30 +59,62 @@ def list_versions(as_json: Json = False) -> None:
 
 
 @app.command()
-def show(version: VersionId, as_json: Json = False) -> None:
+def show(version: VersionOrFile, as_json: Json = False) -> None:
     """Show what an approver must read: the history, the policy, and each bin's reason."""
     from adapters.cli.version_sheet import print_version
     from domain.version import read_version
 
-    client = Client.from_environment()
-    record = find_version(client, version)
+    body, record = _fetch(version)
     if as_json:
-        print_json(record)
+        print_json(record or json.loads(body))
         return
-    typer.echo(f"{_model(record)}, version {record['id']}: {record['status']}\n")
-    print_table(
-        ["at", "action", "by"], [(e["at"], e["action"], e["actor"]) for e in record["history"]]
-    )
-    print_version(read_version(client.send("GET", f"/versions/{record['id']}/file").content))
+    if record:
+        typer.echo(f"{_model(record)}, version {record['id']}: {record['status']}\n")
+        history = [(each["at"], each["action"], each["actor"]) for each in record["history"]]
+        print_table(["at", "action", "by"], history)
+    print_version(read_version(body))
 
 
 @app.command()
-def export(version: VersionId, out: Out) -> None:
-    """Save a version's file, as it was submitted."""
+def export(
+    version: VersionOrFile,
+    out: Out,
+    form: Annotated[
+        Literal["json", "pmml", "sql", "csv"] | None,
+        typer.Option("--format", help="By default, the end of the file's name tells."),
+    ] = None,
+    table: Annotated[str, typer.Option(help="The table that the SQL reads.")] = "applicants",
+) -> None:
+    """Save a version: as it was submitted, as PMML or SQL, or its points table as CSV."""
+    refuse_to_overwrite(out, Path(version) if Path(version).is_file() else None)
+    body, _ = _fetch(version)
+    chosen = form or out.suffix.lower().lstrip(".").replace("xml", "pmml")
+    if chosen in ("pmml", "sql", "csv"):
+        from adapters.formats.pmml.writer import write_pmml
+        from adapters.formats.points_csv import write_points
+        from adapters.formats.sql import write_sql
+        from domain.version import read_version, version_id
+
+        loaded = read_version(body)
+        if chosen == "pmml":
+            body = write_pmml(loaded, version_id(body))
+            say("The PMML gives the score. It holds no threshold or policy rule.")
+        elif chosen == "sql":
+            body = write_sql(loaded, version_id(body), table).encode()
+        else:
+            body = write_points(loaded).encode()
+    write_file(out, body)
+
+
+def _fetch(version: str) -> tuple[bytes, Any]:
+    """A version's bytes, with the service's record of it unless it is a file."""
+    if Path(version).is_file():
+        return Path(version).read_bytes(), None
+    if not re.fullmatch("[0-9a-f]+", version):
+        raise NotFoundError(f"{version} is neither a file nor a version's id.")
     client = Client.from_environment()
-    write_file(
-        out, client.send("GET", f"/versions/{find_version(client, version)['id']}/file").content
-    )
+    record = find_version(client, version)
+    return client.send("GET", f"/versions/{record['id']}/file").content, record
 
 
 def find_version(client: Client, prefix: str) -> Any:

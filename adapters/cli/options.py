@@ -1,5 +1,6 @@
 """Arguments and options that several commands share."""
 
+import re
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -43,6 +44,8 @@ Decimal = Annotated[
 Percent = Annotated[
     Literal["number", "fraction"] | None, typer.Option(help="Whether 45% means 45 or 0.45.")
 ]
+Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, where several would do.")]
+Family = Literal["two-layer", "additive", "scorecard", "logistic", "boosted"]
 
 
 def filters_of(given: list[str] | None) -> dict[str, Any]:
@@ -54,3 +57,8 @@ def filters_of(given: list[str] | None) -> dict[str, Any]:
             raise InvalidError(f"Give {name} once, with a value, as in outcome=decline.")
         filters[name] = value
     return filters
+
+
+def model_name(path: Path) -> str:
+    """A name for a model, from its file's."""
+    return re.sub("[^a-z0-9]+", "-", path.name.partition(".")[0].lower()).strip("-")[:60] or "model"

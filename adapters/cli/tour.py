@@ -19,15 +19,16 @@ from adapters.cli.client import Client
 from adapters.cli.output import say
 from adapters.examples import heloc
 from adapters.files.applicants import read_sample
+from adapters.files.cells import ReadOptions
 from adapters.files.disk import read_text, write_file
-from adapters.files.table import ReadOptions
 from domain.access import Role
 from domain.binning import decode
 from domain.errors import InvalidError, UnavailableError
 from domain.outcome import DECLINE
 from domain.scorer import Scorer
 from domain.training.sample import Sample
-from domain.training.spec import Spec, read_spec
+from domain.training.spec import DataSpec, Spec
+from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import ModelVersion, version_id, write_version
 from service.keys import DATABASE_OWNER, KeyRequest, create_key
@@ -74,7 +75,7 @@ def _prepare(spec_file: Path | None, data: Path | None) -> tuple[ModelVersion, d
     else:
         if not spec.features.keys() <= read_spec(heloc.spec_text()).features.keys():
             raise InvalidError("Only HELOC features can be generated. Give --data with this spec.")
-        spec = replace(spec, data=replace(spec.data, synthetic=True))
+        spec = replace(spec, data=DataSpec(target="(generated)", bad=1, synthetic=True))
         sample = heloc.synthetic_applicants(spec, _SYNTHETIC_ROWS, seed=0)
     version = train(spec, sample)
     return version, _a_decline(spec, version, sample)

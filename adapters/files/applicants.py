@@ -1,83 +1,105 @@
 """From a table of text to the values, outcomes and weights of applicants."""
 
+import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 import numpy as np
-import pyarrow as pa
-import pyarrow.compute as pc
 
-from adapters.files.numbers import read_numbers
-from adapters.files.table import ReadOptions, Table, read_table
+from adapters.files.cells import Column, ReadOptions, Table
+from adapters.files.numbers import Spellings, read_numbers
+from adapters.files.table import read_table
 from domain.arrays import Flags, Floats
-from domain.binning import MISSING, NO_BIN, UNREADABLE, Binner
+from domain.binning import MISSING, NO_BIN, UNREADABLE, Binner, Categories
 from domain.errors import Fault, InvalidError
-from domain.features import Input
+from domain.features import NOTHING, Input
 from domain.training.sample import Sample
-from domain.training.spec import DataSpec, Spec
+from domain.training.spec import Spec
 
 _WEIGHT = Input(type="number", min=0)
-_NO_OUTCOME = ("", "na", "n/a", "#n/a", "nan", "null", "?", ".")
 
 
 def read_values(table: Table, inputs: Mapping[str, Input], options: ReadOptions) -> Floats:
-    numeric = {name: each for name, each in inputs.items() if not each.is_category}
-    numbers = read_numbers(table, numeric, options)
+    numeric = {
+        name: Spellings(table.columns[name], each.missing_as)
+        for name, each in inputs.items()
+        if not each.is_category
+    }
+    whole = [name for name, each in inputs.items() if each.type == "integer"]
+    numbers = read_numbers(table, numeric, options, whole)
     values = np.empty((len(table.lines), len(inputs)))
-    for at, (name, each) in enumerate(inputs.items()):
-        if each.is_category:
-            texts = pa.array([*each.categories, "", *each.missing_as])
-            codes = [
-                *range(len(each.categories)),
-                *[MISSING] * (1 + len(each.missing_as)),
-                UNREADABLE,
-            ]
-            positions = pc.index_in(table.columns[name], texts).fill_null(-1).to_numpy()
-            values[:, at] = np.array(codes)[positions]
-        else:
-            values[:, at] = numbers.pop(name)
+    for into, (name, each) in zip(values.T, inputs.items(), strict=True):
+        column = table.columns[name]
+        into[:] = (_positions(column, each) if each.is_category else numbers[name])[column.rows]
     values[list(table.ragged)] = UNREADABLE
     return values
 
 
+def columns_of(spec: Spec) -> list[str]:
+    named = [spec.data.target, spec.data.weight] if spec.data else []
+    return [*spec.features, *filter(None, [*named, spec.rejects.column if spec.rejects else None])]
+
+
 def read_sample(path: Path, spec: Spec, options: ReadOptions) -> tuple[Sample, int]:
-    """The rows that have an outcome, and how many have none. Any invalid value is an error."""
+    """The rows that the spec can use, and how many are left out for having no outcome."""
+    sample, used = sample_in(read_table(path, columns_of(spec), options), spec, options)
+    return sample, int((~used).sum())
+
+
+def sample_in(table: Table, spec: Spec, options: ReadOptions) -> tuple[Sample, Flags]:
+    """With which of the table's rows it holds. Any invalid value in those is an error."""
+    require_whole_rows(table)
     inputs: dict[str, Input] = dict(spec.features)
-    if spec.data.weight:
-        inputs[spec.data.weight] = _WEIGHT
-    table = read_table(path, [*inputs, spec.data.target], options)
-    if table.ragged:
-        faults = [Fault(f"line {table.lines[row]}", why) for row, why in table.ragged.items()]
-        raise InvalidError(f"{len(faults):,} rows of {path} do not fit its header.", faults[:10])
-    known, bad = _outcomes(table, spec.data)
+    used = np.ones(len(table.lines), np.bool_)
+    known = bad = ~used
+    if spec.data:
+        known, bad = read_outcomes(table, spec.data.target, str(spec.data.bad))
+        used = known | _rejected(table, spec)
+        inputs |= {spec.data.weight: _WEIGHT} if spec.data.weight else {}
     values = read_values(table, inputs, options)
-    invalid = (Binner(inputs, [()] * len(inputs)).locate(values).bins == NO_BIN) & known[:, None]
+    invalid = (Binner(inputs, [()] * len(inputs)).locate(values).bins == NO_BIN) & used[:, None]
     if invalid.any():
         faults = [
             _invalid_column(table, name, each, rows)
             for (name, each), rows in zip(inputs.items(), invalid.T, strict=True)
             if rows.any()
         ]
-        raise InvalidError(f"{path} has values that the spec does not allow.", faults)
-    weights = values[:, -1] if spec.data.weight else np.ones(len(values))
-    sample = Sample(values[:, : len(spec.features)], bad, weights)
-    return (sample if known.all() else sample[known]), int((~known).sum())
+        raise InvalidError("The file has values that the spec does not allow.", faults)
+    weights = values[:, -1].copy() if len(inputs) > len(spec.features) else np.ones(len(values))
+    return Sample(values[:, : len(spec.features)], bad, weights, known)[used], used
 
 
-def _outcomes(table: Table, data: DataSpec) -> tuple[Flags, Flags]:
-    encoded = table.columns[data.target].combine_chunks().dictionary_encode()
-    labels = [_label(text) for text in encoded.dictionary.to_pylist()]
-    bad = _label(str(data.bad))
-    distinct = set(labels) - set(_NO_OUTCOME)
-    if bad not in distinct or len(distinct) != 2:
-        shown = ", ".join(f'"{text[:40]}"' for text in encoded.dictionary[:10].to_pylist())
+def require_whole_rows(table: Table) -> None:
+    if table.ragged:
+        faults = [Fault(f"line {table.lines[row]}", why) for row, why in table.ragged.items()]
+        raise InvalidError(f"{len(faults):,} rows of the file do not fit its header.", faults[:10])
+
+
+def read_outcomes(table: Table, target: str, bad: str) -> tuple[Flags, Flags]:
+    """Which rows have an outcome, and which have a bad one."""
+    column = table.columns[target]
+    texts = column.texts.to_pylist()
+    labels = np.array(list(map(_label, texts)), str)
+    distinct = set(labels) - (set(NOTHING) - {_label(bad)})
+    if _label(bad) not in distinct or len(distinct) != 2:
+        shown = ", ".join(f'"{text[:40]}"' for text in [*filter(None, dict.fromkeys(texts))][:10])
         raise InvalidError(
-            f'The column {data.target} must hold "{data.bad}" for bad and one other value for '
+            f'The column {target} must hold "{bad}" for bad and one other value for '
             f"good, or be empty where the outcome is unknown. It holds {shown or 'nothing'}."
         )
-    rows = encoded.indices.to_numpy()
-    return np.isin(labels, list(distinct))[rows], (np.array(labels) == bad)[rows]
+    return np.isin(labels, list(distinct))[column.rows], (labels == _label(bad))[column.rows]
+
+
+def _rejected(table: Table, spec: Spec) -> Flags:
+    if spec.rejects is None or spec.rejects.column is None:
+        return np.full(len(table.lines), spec.rejects is not None)
+    column, value = table.columns[spec.rejects.column], _label(str(spec.rejects.value))
+    labels = np.array(list(map(_label, column.texts.to_pylist())), str)
+    marked: Flags = (labels == value)[column.rows]
+    if not marked.any():
+        raise InvalidError(f'No row has "{spec.rejects.value}" in {spec.rejects.column}.')
+    return marked
 
 
 def _label(text: str) -> str:
@@ -87,12 +109,27 @@ def _label(text: str) -> str:
     return text.casefold()
 
 
+def _positions(column: Column, declared: Input) -> Floats:
+    """A code is as it was typed. Only if it is unlisted is 1.0 tried as 1, or TRUE as true."""
+    categories, listed = Categories(declared), set(declared.categories)
+    truths = {each.lower(): each for each in listed if each.lower() in ("true", "false")}
+
+    def position(text: str) -> float:
+        if not text or text in declared.missing_as:
+            return MISSING
+        if text not in listed:
+            text = truths.get(text.lower()) or re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
+        return categories.position(text)
+
+    return np.array(list(map(position, column.texts.to_pylist())), np.float64)
+
+
 def _invalid_column(table: Table, name: str, declared: Input, rows: Flags) -> Fault:
     first, others = int(rows.argmax()), int(rows.sum()) - 1
-    typed = table.columns[name][first].as_py()
+    typed = table.columns[name][first]
     where = f"on line {table.lines[first]}" + (f" (and {others:,} more)" if others else "")
-    if not typed:
-        return Fault(name, f"is empty {where}. To allow that, set missing = true.")
+    if not typed or (typed.lower() in NOTHING and not declared.is_category):
+        return Fault(name, f"is {typed or 'empty'} {where}. To allow that, set missing = true.")
     return Fault(
         name,
         f'is "{typed[:60]}" {where}, and must be {declared.expectation}. '

@@ -1,17 +1,16 @@
 """Numbers as people and spreadsheets write them. Where a spelling has two readings, it asks."""
 
 from collections.abc import Collection, Mapping
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from adapters.files.table import ReadOptions, Table
+from adapters.files.cells import Column, ReadOptions, Table, matches
 from domain.arrays import Flags, Floats
 from domain.binning import MISSING, UNREADABLE
 from domain.errors import InvalidError
-from domain.features import Input
+from domain.features import NOTHING
 
 _MARKS = {"point": (".", ","), "comma": (",", ".")}
 _TIDYING = (
@@ -28,70 +27,80 @@ def _pattern(style: str) -> str:
     return rf"^[+-]?({whole}([{decimal}]\d*)?|[{decimal}]\d+)([eE][+-]?\d+)?$"
 
 
-def _matches(texts: Any, pattern: str) -> Flags:
-    found: Flags = pc.match_substring_regex(texts, pattern).to_numpy(zero_copy_only=False)
-    return found
+class Spellings:
+    """The distinct texts of a column, and which decimal styles can read each."""
 
-
-class _Column:
-    """The work is done once for each distinct text."""
-
-    def __init__(self, cells: Any, blanks: Collection[str]) -> None:
-        encoded = cells.combine_chunks().dictionary_encode()
-        self.rows, self.typed = encoded.indices.to_numpy(), encoded.dictionary
-        self.blank = pc.is_in(self.typed, pa.array(["", *blanks])).to_numpy(zero_copy_only=False)
-        self.texts = self.typed
-        if not (_matches(self.typed, r"^[-+\d.,eE]*$") | self.blank).all():
+    def __init__(self, column: Column, blanks: Collection[str] = ()) -> None:
+        self.column, self.texts = column, column.texts
+        blank = pc.or_(
+            pc.is_in(pc.ascii_lower(self.texts), pa.array(NOTHING)),
+            pc.is_in(self.texts, pa.array(blanks, pa.string())),
+        )
+        self.blank = blank.to_numpy(zero_copy_only=False)
+        self._bare = (matches(self.texts, r"^-?\d+(\.\d+)?$") | self.blank).all()
+        if not self._bare:
             for pattern, replacement in _TIDYING:
                 self.texts = pc.replace_substring_regex(self.texts, pattern, replacement)
-        self.reads = {
-            style: _matches(self.texts, _pattern(style)) & ~self.blank for style in _MARKS
-        }
+        self.reads = {s: matches(self.texts, _pattern(s)) & ~self.blank for s in _MARKS}
+        self.typed = ~column.numeric
+
+    @property
+    def is_numeric(self) -> bool:
+        """Whether most of the distinct texts are numbers."""
+        return bool(2 * (self.reads["point"] | self.reads["comma"]).sum() > (~self.blank).sum())
 
     def numbers(self, style: str) -> Floats:
-        decimal, grouping = _MARKS[style]
-        texts = self.texts.filter(pa.array(self.reads[style]))
-        texts = pc.replace_substring_regex(texts, f"[{grouping}{_OTHER_GROUPING}]|^[+]", "")
         numbers = np.where(self.blank, MISSING, UNREADABLE)
-        numbers[self.reads[style]] = pc.cast(pc.replace_substring(texts, decimal, "."), "float64")
+        for own, which in [(style, self.typed), ("point", ~self.typed)]:
+            decimal, grouping = _MARKS[own]
+            texts = self.texts.filter(pa.array(which := which & self.reads[own]))
+            if not self._bare or own != "point":
+                texts = pc.replace_substring_regex(texts, f"[{grouping}{_OTHER_GROUPING}]|^[+]", "")
+                texts = pc.replace_substring(texts, decimal, ".")
+            numbers[which] = pc.cast(texts, "float64")
         return numbers
 
 
 def read_numbers(
-    table: Table, inputs: Mapping[str, Input], options: ReadOptions
+    table: Table,
+    columns: Mapping[str, Spellings],
+    options: ReadOptions,
+    whole: Collection[str] = (),
 ) -> dict[str, Floats]:
-    """Encoded as `domain.binning` describes."""
-    columns = {name: _Column(table.columns[name], each.missing_as) for name, each in inputs.items()}
+    """By distinct text, encoded as `domain.binning` describes. In `whole` columns, 45% is 45."""
     style = options.decimal or _decimal_style(table, columns)
     found = {}
-    for name, column in columns.items():
-        numbers = column.numbers(style)
-        percents = _matches(column.typed, "%$") & np.isfinite(numbers)
+    for name, spellings in columns.items():
+        found[name] = numbers = spellings.numbers(style)
+        percents = pc.ends_with(spellings.column.texts, "%").to_numpy(False) & np.isfinite(numbers)
         if options.percent == "fraction":
             numbers[percents] = [float(f"{each / 100:.15g}") for each in numbers[percents]]
-        elif options.percent is None and percents.any() and inputs[name].type != "integer":
-            raise _ambiguous(
-                table, name, column, percents, "--percent number or --percent fraction"
-            )
-        found[name] = numbers[column.rows]
+        elif options.percent is None and percents.any() and name not in whole:
+            raise _ambiguous(table, name, percents, "--percent number or --percent fraction")
     return found
 
 
-def _decimal_style(table: Table, columns: Mapping[str, _Column]) -> str:
+def _decimal_style(table: Table, columns: Mapping[str, Spellings]) -> str:
     """Whichever style alone explains some cell. 1,234 and 1.234 on their own explain neither."""
-    point = sum(int((c.reads["point"] & ~c.reads["comma"]).sum()) for c in columns.values())
-    comma = sum(int((c.reads["comma"] & ~c.reads["point"]).sum()) for c in columns.values())
+    point = sum(
+        int((c.typed & c.reads["point"] & ~c.reads["comma"]).sum()) for c in columns.values()
+    )
+    comma = sum(
+        int((c.typed & c.reads["comma"] & ~c.reads["point"]).sum()) for c in columns.values()
+    )
     if point or comma:
         return "point" if point >= comma else "comma"
     # Files with semicolons come from places where a point may group thousands.
     doubtful = "[.,]" if table.separator == ";" else ","
-    for name, column in columns.items():
-        if (found := _matches(column.texts, doubtful) & column.reads["point"]).any():
-            raise _ambiguous(table, name, column, found, "--decimal point or --decimal comma")
+    for name, each in columns.items():
+        if (found := each.typed & each.reads["point"] & matches(each.texts, doubtful)).any():
+            raise _ambiguous(table, name, found, "--decimal point or --decimal comma")
     return "point"
 
 
-def _ambiguous(table: Table, name: str, column: _Column, which: Flags, fix: str) -> InvalidError:
+def _ambiguous(table: Table, name: str, which: Flags, fix: str) -> InvalidError:
+    column = table.columns[name]
     row = int(which[column.rows].argmax())
-    typed = column.typed[column.rows[row]]
-    return InvalidError(f'Line {table.lines[row]}, {name}: "{typed}" has two readings. Give {fix}.')
+    return InvalidError(
+        f'Line {table.lines[row]}, {name}: "{column[row]}" has two readings. Give {fix}.'
+    )

@@ -9,9 +9,10 @@ import pyarrow as pa
 from pyarrow import csv as arrow_csv
 
 from adapters.files.applicants import read_values
+from adapters.files.cells import ReadOptions, Table
 from adapters.files.disk import replacing
 from adapters.files.spreadsheet import as_text
-from adapters.files.table import ReadOptions, Table, read_table
+from adapters.files.table import read_table
 from domain.explanations.reasons import NO_REASON
 from domain.outcome import OUTCOMES
 from domain.scorer import Assessment, Scorer
@@ -44,18 +45,22 @@ def score_file(
 
 
 def _kept(table: Table, name: str, start: int) -> Any:
-    cells = table.columns[name][start : start + _CHUNK].to_pylist()
+    column = table.columns[name]
+    cells = column.texts.take(column.rows[start : start + _CHUNK]).to_pylist()
     return pa.array(map(as_text, cells), pa.string())
 
 
 def _results(scorer: Scorer, assessment: Assessment) -> dict[str, Any]:
     refused, verdicts = ~assessment.accepted, assessment.verdicts
     unscored = refused | ~verdicts.scored
-    codes = pa.array(map(as_text, scorer.reasoner.codes))
+    codes, version = pa.array(map(as_text, scorer.reasoner.codes)), scorer.version
+    negated = version.is_native and version.imported and version.imported.negated
+    scores = (-assessment.scores if negated else assessment.scores) / version.scale.per_point
+    outcomes = pa.array(verdicts.outcomes, mask=refused | version.is_native)
     return {
-        "pd": pa.array(assessment.pds, mask=unscored),
-        "score": pa.array(assessment.scores / scorer.version.scale.per_point, mask=unscored),
-        "outcome": pa.array(OUTCOMES).take(pa.array(verdicts.outcomes, mask=refused)),
+        "pd": pa.array(assessment.pds, mask=unscored | version.is_native),
+        "score": pa.array(scores, mask=unscored),
+        "outcome": pa.array(OUTCOMES).take(outcomes),
         **{
             f"reason_{place}": codes.take(pa.array(column, mask=refused | (column == NO_REASON)))
             for place, column in enumerate(assessment.ranking.codes.T, 1)

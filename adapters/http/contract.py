@@ -57,6 +57,8 @@ def _schema(feature: Feature, version: ModelVersion) -> Document:
     if not feature.is_category:
         bounds = {"minimum": feature.min, "maximum": feature.max}
         choices.append({"type": feature.type} | {k: v for k, v in bounds.items() if v is not None})
+    if feature.other:
+        choices.append({"type": "string"})
     if feature.named_values:
         choices.append({"enum": list(feature.named_values)})
     meanings = [

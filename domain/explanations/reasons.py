@@ -1,6 +1,6 @@
 """Adverse-action reasons: 12 CFR 1002.9(b)(2) and its commentary."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
 
@@ -9,8 +9,7 @@ from pydantic import Field
 
 from domain.arrays import BinIndexes, Flags, Ints, kernel
 from domain.binning import Rows, padded
-from domain.features import Feature
-from domain.models.family import Scoring
+from domain.models.family import Level, Scoring
 from domain.policy import Verdicts
 from domain.record import Method
 from domain.shape import Line, Sentence, shape
@@ -19,11 +18,11 @@ NO_REASON = -1
 FROM_A_RULE = 0
 """Stands in for the points of a policy rule's reason. A real shortfall is above zero."""
 
+_Baseline = tuple[Annotated[int, Field(ge=-(10**15), le=10**15)], ...]
+
 
 @shape
 class ReasonWording:
-    method: Method = "near-cutoff"
-    """Whom the applicant is compared with."""
     limit: Annotated[int, Field(ge=1, le=10)] = 4
     """How many reasons are given. Policy rules that fired are never cut off."""
     texts: dict[Line, Sentence] = field(default_factory=dict)
@@ -32,8 +31,12 @@ class ReasonWording:
 
 @shape
 class Reasoning(ReasonWording):
-    baseline: tuple[Annotated[int, Field(ge=-(10**12), le=10**12)], ...]
-    """The method's baseline, one number for each feature, in the model family's terms."""
+    method: Method
+    """Whom the applicant is compared with."""
+    baseline: _Baseline
+    """The method's baseline, one number for each factor, in the model family's terms."""
+    best: _Baseline
+    """The baseline of `best-bin`, for a failed score in which the method finds no shortfall."""
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,7 @@ class Ranking:
     """One row per applicant."""
 
     shortfalls: Ints
-    """By feature, in score units."""
+    """By factor, in score units."""
     fell_back: Flags
     """The method found no shortfall behind a failed score, so `best-bin` was used."""
     codes: Ints
@@ -53,11 +56,11 @@ class Reasoner:
     def __init__(
         self,
         reasoning: Reasoning,
-        features: Sequence[Feature],
+        factors: Mapping[str, Sequence[Level]],
         model: Scoring,
         rule_reasons: Sequence[str],
     ) -> None:
-        of_bins = [[each.reason for each in feature.bins] for feature in features]
+        of_bins = [[each.reason for each in levels] for levels in factors.values()]
         self.codes = sorted({*rule_reasons, *(code for own in of_bins for code in own)})
         index = {code: at for at, code in enumerate(self.codes)}
         self._bin_codes = padded([[index[c] for c in own] for own in of_bins], 0).astype(np.int64)
@@ -65,15 +68,15 @@ class Reasoner:
         self._model = model
         self._limit = reasoning.limit
         self._baseline = np.array(reasoning.baseline, np.int64)
+        self._best = np.array(reasoning.best, np.int64)
 
     def rank(self, rows: Rows, verdicts: Verdicts) -> Ranking:
-        shortfalls = self._model.shortfalls(rows, self._baseline)
-        codes, points = self._choose(rows.bins, shortfalls, verdicts)
+        shortfalls, levels = self._model.shortfalls(rows, self._baseline), self._model.levels(rows)
+        codes, points = self._choose(levels, shortfalls, verdicts)
         fell_back = verdicts.failed_score & (codes[:, 0] == NO_REASON)
         if fell_back.any():
-            best = self._model.best_baseline()
-            shortfalls[fell_back] = self._model.shortfalls(rows[fell_back], best)
-            codes, points = self._choose(rows.bins, shortfalls, verdicts)
+            shortfalls[fell_back] = self._model.shortfalls(rows[fell_back], self._best)
+            codes, points = self._choose(levels, shortfalls, verdicts)
         return Ranking(shortfalls, fell_back, codes, points)
 
     def _choose(self, bins: BinIndexes, shortfalls: Ints, verdicts: Verdicts) -> tuple[Ints, Ints]:

@@ -1,37 +1,105 @@
 """What the rest of Lendglass asks of a model family. No other code asks which family it has."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Protocol
+from typing import NamedTuple
 
-from domain.arrays import Ints
+from domain.arrays import BinIndexes, Ints
 from domain.binning import Rows
 from domain.errors import Fault
-from domain.features import Feature
+from domain.features import Bin, Feature
+from domain.models.formula import Formula
+
+NO_SCORE = -(2**62)
+"""Stands in for the score of a row on which the model is not defined."""
 
 
-class Scoring(Protocol):
+class Level(NamedTuple):
+    """One state of a factor."""
+
+    label: str
+    reason: str
+    counts: Bin | None = None
+    """Where the level is a feature's bin."""
+
+    @property
+    def known(self) -> bool:
+        return self.counts is None or self.counts.known
+
+
+class Scoring(ABC):
     """A model bound to its features. Scores and shortfalls are in the scale's units.
 
-    A baseline is one integer for each feature, whose meaning is the family's own.
+    A baseline is one integer for each factor, whose meaning is the family's own.
     """
 
+    @abstractmethod
     def scores(self, rows: Rows) -> Ints: ...
 
+    @abstractmethod
     def shortfalls(self, rows: Rows, baseline: Ints) -> Ints:
-        """The points that each feature of each row loses against the baseline."""
+        """The points that each factor of each row loses against the baseline."""
 
+    @abstractmethod
     def average_baseline(self, rows: Rows) -> Ints:
         """The baseline that stands for the average of these rows."""
 
-    def best_baseline(self) -> Ints:
-        """The baseline of an applicant who is in the best bin of every feature."""
+    @abstractmethod
+    def best_baseline(self, rows: Rows) -> Ints:
+        """Each factor at its best. Where a factor has no best, at the best of these rows."""
+
+    @abstractmethod
+    def score_of(self, baseline: Ints) -> int:
+        """Whoever scores below this has a shortfall against the baseline."""
+
+    def levels(self, rows: Rows) -> BinIndexes:
+        """For each row, its level of each factor."""
+        return rows.bins
+
+    def why_undefined(self, row: Rows) -> Iterator[Fault]:
+        """For one row that has `NO_SCORE`."""
+        return iter(())
 
 
-def direction_faults(feature: Feature, risks: Sequence[int]) -> Iterator[Fault]:
+class Family(ABC):
+    """A model as a version stores it."""
+
+    @abstractmethod
+    def faults(self, features: Sequence[Feature]) -> Iterator[Fault]: ...
+
+    @abstractmethod
+    def bind(self, features: Sequence[Feature]) -> Scoring: ...
+
+    def factors(self, features: Sequence[Feature]) -> dict[str, list[Level]]:
+        """What can cost points and be given as a reason. Usually the features, by their bins."""
+        return {
+            feature.name: [
+                Level(label, each.reason, each)
+                for label, each in zip(feature.bin_labels, feature.bins, strict=True)
+            ]
+            for feature in features
+        }
+
+    def formula(self, features: Sequence[Feature]) -> Formula | None:
+        """The score as arithmetic that another system can run, if it can be put so."""
+        return None
+
+    def evidence(self, feature: str) -> Sequence[float]:
+        """Each bin's weight of evidence, where the points were made from one."""
+        return ()
+
+
+def direction_faults(feature: Feature, risks: Sequence[float]) -> Iterator[Fault]:
     """Check the risk of each bin against the direction that the feature declares."""
-    sign = {"rises": 1, "falls": -1, "free": 0}[feature.risk]
-    ordered = zip(risks[: feature.ordered_bins], feature.seen, strict=False)
-    seen = [risk for risk, was_seen in ordered if was_seen]
-    if any(sign * (after - before) < 0 for before, after in pairwise(seen)):
-        yield Fault("model", f'the bins of {feature.name} contradict risk = "{feature.risk}"')
+    ordered = zip(risks[: feature.ordered_bins], feature.known, strict=False)
+    known = [risk for risk, is_known in ordered if is_known]
+    if any(feature.direction * (after - before) < 0 for before, after in pairwise(known)):
+        yield contradiction(feature)
+
+
+def contradiction(feature: Feature) -> Fault:
+    return Fault(
+        f"features.{feature.name}.risk",
+        f'is "{feature.risk}", and the model does not keep to that. Change one or the other.',
+    )

@@ -16,9 +16,10 @@ from domain.arrays import BinIndexes, Ints, kernel
 from domain.binning import Rows, padded
 from domain.errors import Fault
 from domain.features import Feature
-from domain.models.family import direction_faults
+from domain.models.family import Family, Scoring, direction_faults
+from domain.models.formula import Expression, Formula, apply, lookup_name
 from domain.shape import Line, shape
-from domain.sigmoid import CERTAIN, LOG_ODDS_UNIT, rounded, sigmoid
+from domain.sigmoid import CERTAIN, LOG_ODDS_UNIT, rounded, sigmoid, sigmoid_stages
 
 # These bounds keep every product in the kernels inside 64 bits.
 _LARGEST_LOG_ODDS = 1_000 * LOG_ODDS_UNIT
@@ -37,7 +38,7 @@ class Subscale:
 
 
 @shape
-class TwoLayer:
+class TwoLayer(Family):
     family: Literal["two-layer"] = "two-layer"
     ceiling: Annotated[int, Field(ge=-(10**9), le=10**9)]
     """The score, in units, if every subscale had a risk of 0."""
@@ -62,6 +63,21 @@ class TwoLayer:
     def bind(self, features: Sequence[Feature]) -> "TwoLayerScoring":
         return TwoLayerScoring(self, features)
 
+    def formula(self, features: Sequence[Feature]) -> Formula:
+        lookup = {feature.name: lookup_name(at) for at, feature in enumerate(features)}
+        risks = {name: own for each in self.subscales for name, own in each.risks.items()}
+        chains: list[list[tuple[str, Expression]]] = []
+        for number, subscale in enumerate(self.subscales, 1):
+            name = f"subscale_{number}"
+            log_odds = apply("+", subscale.bias, *(lookup[member] for member in subscale.risks))
+            steps = sigmoid_stages(name)
+            risk, _ = steps[-1]
+            lost = apply("+", apply("*", subscale.weight, risk), CERTAIN // 2)
+            points = apply("-", 0, apply("floor", apply("/", lost, CERTAIN)))
+            chains.append([(name, log_odds), *steps, (f"{name}_points", points)])
+        stages = [dict(together) for together in zip(*chains, strict=True)]
+        return Formula(self.ceiling, [risks[name] for name in lookup], stages)
+
 
 class _Layers(NamedTuple):
     risks: Ints
@@ -73,7 +89,7 @@ class _Layers(NamedTuple):
     weights: Ints
 
 
-class TwoLayerScoring:
+class TwoLayerScoring(Scoring):
     """A baseline holds, for each feature, a bin risk to compare with."""
 
     def __init__(self, model: TwoLayer, features: Sequence[Feature]) -> None:
@@ -98,9 +114,14 @@ class TwoLayerScoring:
         _shortfalls(rows.bins, self._layers, baseline, shortfalls)
         return shortfalls
 
-    def best_baseline(self) -> Ints:
+    def best_baseline(self, rows: Rows) -> Ints:
         best: Ints = self._layers.risks.min(axis=1)
         return best
+
+    def score_of(self, baseline: Ints) -> int:
+        score, one_bin_each = np.empty(1, np.int64), np.zeros((1, len(baseline)), np.int16)
+        _scores(one_bin_each, self._layers._replace(risks=baseline[:, None]), self._ceiling, score)
+        return int(score[0])
 
     def average_baseline(self, rows: Rows) -> Ints:
         """Bin risks at which each subscale loses exactly its mean points among the rows.

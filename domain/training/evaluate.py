@@ -1,52 +1,84 @@
-"""Stratified cross-validation. Cuts and weights are fitted afresh in each fold."""
+"""Tests a spec on rows that its fit never saw. Cuts, weights and penalty are fitted afresh."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
+from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from domain.arrays import Flags, Ints
-from domain.binning import Binner
+from domain.arrays import Flags, Floats, Ints
 from domain.errors import InvalidError
 from domain.training import metrics
+from domain.training.folds import stratified_folds
 from domain.training.sample import Sample
 from domain.training.spec import Spec
-from domain.training.train import fit
+from domain.training.train import fit, scores_of
 
 METRICS = {
     "auc": metrics.auc,
+    "gini": metrics.gini,
+    "ks": metrics.ks,
     "accuracy": metrics.accuracy,
     "average_precision": metrics.average_precision,
+    "recall": metrics.recall,
+    "brier": metrics.brier,
 }
+_LATEST_SHARE = 0.25
+
+
+class HeldOut(NamedTuple):
+    scores: Ints
+    pds: Floats
+    bad: Flags
+    weights: Floats
 
 
 @dataclass(frozen=True)
 class Spread:
     mean: float
-    sd: float
+    sd: float | None
+    """Null where there is only one test."""
 
 
-def stratified_folds(bad: Flags, folds: int, seed: int) -> Ints:
-    """The fold of each row. Goods and bads are each dealt out in turn."""
-    if not 2 <= folds <= (rarer := min(bad.sum(), (~bad).sum())):
-        raise InvalidError(f"Folds must number from 2 to {rarer}, the rows of the rarer outcome.")
-    shuffled = np.random.default_rng(seed).permutation(len(bad))
-    fold = np.empty(len(bad), np.int64)
-    fold[shuffled[np.argsort(bad[shuffled], kind="stable")]] = np.arange(len(bad)) % folds
-    return fold
+def folds_of(sample: Sample, folds: int, seed: int, repeats: int = 1) -> list[Flags]:
+    """The rows that each fit is kept from. Rejects, having no outcome, are in every fit."""
+    tests = []
+    for repeat in range(repeats):
+        fold = np.full(len(sample), -1)
+        fold[sample.known] = stratified_folds(sample.bad[sample.known], folds, seed + repeat)
+        tests += [fold == each for each in range(folds)]
+    return tests
 
 
-def cross_validate(spec: Spec, sample: Sample, folds: int, seed: int) -> Iterator[dict[str, float]]:
-    """Each fold's metrics. A held-out value that its fold never saw scores as the riskiest bin."""
-    fold = stratified_folds(sample.bad, folds, seed)
-    for held_out in range(folds):
-        fitted, test = fit(spec, sample[fold != held_out]), sample[fold == held_out]
-        rows = Binner.of(fitted.features).locate(test.values)
-        pds = spec.scale.pds(fitted.model.bind(fitted.features).scores(rows))
-        yield {name: metric(pds, test.bad, test.weights) for name, metric in METRICS.items()}
+def latest(
+    sample: Sample, dates: NDArray[np.datetime64], start: np.datetime64 | None
+) -> tuple[Flags, np.datetime64]:
+    """The rows from `start` on, and that day. By default, about the last quarter of the rows."""
+    if start is None:
+        days = np.sort(dates[sample.known])
+        later = days[days > days[0]]
+        start = max(days[int(len(days) * (1 - _LATEST_SHARE))], *later[:1], days[0])
+    for rows, side in [(dates < start, "before"), (dates >= start, "from")]:
+        if len(np.unique(sample.bad[rows & sample.known])) < 2:
+            raise InvalidError(
+                f"The rows {side} {start} do not have both outcomes. The dates run from "
+                f"{dates.min()} to {dates.max()}: choose another day with --test-from."
+            )
+    return dates >= start, start
 
 
-def summarise(folds: list[dict[str, float]]) -> dict[str, Spread]:
-    columns = {name: [fold[name] for fold in folds] for name in folds[0]}
-    return {name: Spread(fmean(values), stdev(values)) for name, values in columns.items()}
+def hold_out(spec: Spec, sample: Sample, tests: Sequence[Flags]) -> Iterator[HeldOut]:
+    for kept_out in tests:
+        test = sample[kept_out & sample.known]
+        scores = scores_of(fit(spec, sample[~kept_out]), test)
+        yield HeldOut(scores, spec.scale.pds(scores), test.bad, test.weights)
+
+
+def summarise(results: Sequence[HeldOut]) -> dict[str, Spread]:
+    summary = {}
+    for name, metric in METRICS.items():
+        values = [metric(each.pds, each.bad, each.weights) for each in results]
+        summary[name] = Spread(fmean(values), stdev(values) if len(values) > 1 else None)
+    return summary

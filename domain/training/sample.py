@@ -1,7 +1,7 @@
-"""Past applicants with known outcomes."""
+"""Past applicants."""
 
 import hashlib
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -9,28 +9,49 @@ import numpy as np
 from domain.arrays import Flags, Floats, Ints
 
 
-@dataclass(frozen=True)
 class Sample:
-    values: Floats
-    """A column for each of the spec's features, encoded as `domain.binning` describes."""
-    bad: Flags
-    weights: Floats
+    def __init__(
+        self, values: Floats, bad: Flags, weights: Floats, known: Flags | None = None
+    ) -> None:
+        self.values = values
+        """A column for each of the spec's features, encoded as `domain.binning` describes."""
+        self.bad, self.weights = bad, weights
+        self.known = np.ones(len(bad), np.bool_) if known is None else known
+        """Whether the outcome is known. A row without one is neither good nor bad."""
+
+    @classmethod
+    def of_nobody(cls, features: int) -> Self:
+        return cls(np.empty((0, features)), np.empty(0, np.bool_), np.empty(0))
+
+    @classmethod
+    def joined(cls, parts: Sequence[Self]) -> Self:
+        return cls(*map(np.concatenate, zip(*(part._arrays for part in parts), strict=True)))
 
     def __len__(self) -> int:
         return len(self.bad)
 
     def __getitem__(self, which: Flags | Ints) -> Self:
-        return type(self)(self.values[which], self.bad[which], self.weights[which])
+        if which.dtype == np.bool_ and which.all():
+            return self
+        return type(self)(
+            self.values[which], self.bad[which], self.weights[which], self.known[which]
+        )
 
     def fit_weights(self, bad_weight: float = 1) -> Floats:
         """Weights that average 1, so that their unit changes neither cuts nor penalties."""
+        if not len(self):
+            return self.weights
         relative = self.weights / self.weights.max() * np.where(self.bad, bad_weight, 1.0)
         normalised: Floats = relative / relative.mean()
         return normalised
 
     def fingerprint(self) -> str:
         digest = hashlib.sha256()
-        for array in (self.values, self.bad, self.weights):
+        for array in self._arrays:
             # Adding zero makes -0.0 and 0.0 one value.
-            digest.update(np.ascontiguousarray(array + 0.0, "<f8").data)
+            digest.update(np.ascontiguousarray(array + 0.0, "<f8").ravel().data)
         return digest.hexdigest()
+
+    @property
+    def _arrays(self) -> tuple[Floats, Flags, Floats, Flags]:
+        return self.values, self.bad, self.weights, self.known

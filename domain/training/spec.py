@@ -1,6 +1,5 @@
 """The spec: what a modeller writes down, in TOML, before training."""
 
-import tomllib
 from collections.abc import Iterator
 from dataclasses import field, replace
 from functools import cached_property
@@ -9,14 +8,16 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from domain import limits
-from domain.errors import Fault, MalformedError
+from domain.errors import Fault
 from domain.explanations.reasons import ReasonWording
-from domain.features import Input
 from domain.policy import PolicyRule, Rules, Threshold
+from domain.record import Method
 from domain.scale import Scale
-from domain.shape import Line, Name, Number, Sentence, read, refuse, shape
+from domain.shape import FaultsError, Line, Name, Sentence, refuse, shape
+from domain.training.feature_spec import FeatureSpec, Points
 
 EVERY_FEATURE = "*"
+FamilyName = Literal["two-layer", "additive", "scorecard", "logistic", "boosted"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -33,48 +34,63 @@ class DataSpec:
 
 
 @shape
-class FeatureSpec(Input):
-    safest: tuple[Number, ...] = ()
-    """Special codes that must score at least as well as any ordinary value, such as "never"."""
-    reason: Line | None = None
-    """The reason code of ordinary values. The default is the feature's name."""
-    reason_low: Line | None = None
-    """Replaces `reason` below the safest interval."""
-    reason_high: Line | None = None
-    """Replaces `reason` above the safest interval."""
-    reason_from: dict[Number, Line] = field(default_factory=dict)
-    """Replaces `reason` from each value up to the next."""
-    reason_for: dict[str, Line] = field(default_factory=dict)
-    """The reason code of each special code or category."""
-    reason_missing: Line | None = None
+class RejectSpec:
+    """Reject inference by fuzzy augmentation."""
 
-    def _faults(self) -> Iterator[Fault]:
-        yield from super()._faults()
-        if not set(self.safest) <= set(self.special) or (self.safest and self.risk == "free"):
-            yield Fault("safest", 'takes codes from special, and needs risk = "rises" or "falls"')
-        for key in self.reason_for.keys() - {*self.categories, *map(str, self.special)}:
-            yield Fault(f"reason_for.{key}", "is not one of the special codes or categories")
-        if self.is_category and (self.reason_from or self.reason_low or self.reason_high):
-            yield Fault("type", "a category takes its reasons from reason and reason_for")
+    odds: Annotated[float, Field(ge=1, le=100)] = 2
+    """How many times worse a reject's odds are taken to be than a like accepted applicant's."""
+    weight: Annotated[float, Field(gt=0, le=1e3)] = 1
+    """How much a reject counts, beside an accepted applicant."""
+    column: Line | None = None
+    """Tells rejects from other rows without an outcome. By default, every such row is a reject."""
+    value: Line | int | None = None
+    """What that column holds for a reject."""
+
+    def __post_init__(self) -> None:
+        if (self.column is None) != (self.value is None):
+            raise FaultsError([Fault("column", "goes with value: give both or neither")])
 
 
 @shape
 class ModelSpec:
-    family: Literal["two-layer"] = "two-layer"
+    """A family ignores the keys that are not its own, so that families can be compared."""
+
+    family: FamilyName = "two-layer"
     subscales: dict[Line, Annotated[tuple[str, ...], Field(min_length=1)]] = field(
         default_factory=dict
     )
     """The features of each subscale. A feature that none names is a subscale of its own."""
-    max_bins: Annotated[int, Field(ge=2, le=100)] = 8
-    """The most intervals that a numeric feature is cut into."""
-    min_bin_share: Annotated[float, Field(ge=0, le=0.5)] = 0.02
-    """The least share of the rows with an ordinary value that an interval may hold."""
-    penalty: Annotated[float, Field(gt=0, le=1e6)] = 4.0
-    """The strength of the L2 penalty, as the precision of a normal prior on each coefficient."""
+    max_bins: Annotated[int, Field(ge=2, le=100)] | None = None
+    """The most intervals that a numeric feature is cut into. Each family has its default."""
+    min_bin_share: Annotated[float, Field(ge=0, le=0.5)] | None = None
+    """The least share of the ordinary values, besides the commonest one, in an interval."""
+    penalty: Annotated[float, Field(gt=0, le=1e6)] | None = None
+    """The L2 penalty, as the precision of a normal prior on each coefficient."""
     bad_weight: Annotated[float, Field(ge=1e-3, le=1e3)] = 1.0
     """How much more a bad outcome counts in the fit. The PD is recalibrated afterwards."""
     fine_tune: bool = True
     """Whether both layers are adjusted together after they are fitted one by one."""
+    trees: Annotated[int, Field(ge=1, le=5_000)] | None = None
+    """By default, as many as do best on a fifth of the training rows that is held back."""
+    depth: Annotated[int, Field(ge=1, le=10)] = 4
+    learning_rate: Annotated[float, Field(gt=0, le=1)] = 0.05
+    base: Points | None = None
+    """Of a typed-in scorecard: the points that everyone starts with."""
+    intercept: Annotated[float, Field(ge=-1e4, le=1e4)] | None = None
+    """Of a typed-in logistic model: the log-odds of default when every value is 0."""
+    higher: Literal["safer", "riskier"] | None = None
+    """Of an imported model: what a higher score of its own means."""
+    inputs: tuple[Line, ...] | None = None
+    """Of an imported booster that was trained without names: its inputs, in order."""
+
+    def share_or(self, default: float) -> float:
+        return default if self.min_bin_share is None else self.min_bin_share
+
+
+@shape
+class ReasonSpec(ReasonWording):
+    method: Method | None = None
+    """Whom the applicant is compared with. By default `near-cutoff`, where there is data."""
 
 
 @shape
@@ -87,19 +103,24 @@ class PolicySpec(Rules):
     """The lowest score that is referred and not declined."""
     refer_pd: Probability | None = None
 
+    @property
+    def has_threshold(self) -> bool:
+        return self.approve_at is not None or self.approve_pd is not None
+
 
 @shape
 class Spec:
     name: Name
     description: Sentence = ""
-    data: DataSpec
+    data: DataSpec | None = None
+    rejects: RejectSpec | None = None
     features: Annotated[dict[Line, FeatureSpec], Field(min_length=1, max_length=limits.FEATURES)]
     codes: dict[str, Line] = field(default_factory=dict)
     """What each special code means, for the consistent rule's sentence."""
     model: ModelSpec = field(default_factory=ModelSpec)
     scale: Scale = field(default_factory=Scale)
-    policy: PolicySpec
-    reasons: ReasonWording = field(default_factory=ReasonWording)
+    policy: PolicySpec = field(default_factory=PolicySpec)
+    reasons: ReasonSpec = field(default_factory=ReasonSpec)
 
     def __post_init__(self) -> None:
         refuse(self._faults())
@@ -107,12 +128,14 @@ class Spec:
     def _faults(self) -> Iterator[Fault]:
         policy = self.policy
         yield from Rules(rules=self.rules).rule_faults(self.features)
-        if (policy.approve_at is None) == (policy.approve_pd is None):
-            yield Fault("policy", "needs either approve_at (a score) or approve_pd")
+        if policy.approve_at is not None and policy.approve_pd is not None:
+            yield Fault("policy", "takes approve_at or approve_pd, not both")
         if policy.refer_at is not None and policy.refer_pd is not None:
             yield Fault("policy", "takes refer_at or refer_pd, not both")
-        for column in {self.data.target, self.data.weight} & self.features.keys():
-            yield Fault(f"features.{column}", "is the target or the weight, and cannot be scored")
+        taken = [self.data.target, self.data.weight] if self.data else []
+        for column in {*taken, self.rejects and self.rejects.column} & self.features.keys():
+            yield Fault(f"features.{column}", "is named under [data] or [rejects]. Remove one.")
+        yield from self._typed_in_faults()
         placed: set[str] = set()
         for subscale, members in self.model.subscales.items():
             for name in members:
@@ -121,6 +144,28 @@ class Spec:
                 elif name in placed:
                     yield Fault(f"model.subscales.{subscale}", f"{name} is already in a subscale")
                 placed.add(name)
+
+    def _typed_in_faults(self) -> Iterator[Fault]:
+        model = self.model
+        for name, each in self.features.items():
+            if each.has_points and model.family not in ("additive", "scorecard"):
+                yield Fault(f"features.{name}.points", 'needs model.family = "scorecard"')
+            if model.base is not None and not each.has_points:
+                yield Fault(f"features.{name}", "needs points, since model.base is given")
+            if each.has_coefficients != (model.intercept is not None):
+                message = "needs a coefficient and a mean if, and only if, model.intercept is given"
+                yield Fault(f"features.{name}", message)
+            typed = [*(each.points or ()), *each.points_for.values(), each.points_missing or 0]
+            if not all(map(self.scale.can_show, typed)):
+                yield Fault(f"features.{name}.points", "has more places than scale.decimals")
+        if not self.scale.can_show(model.base or 0):
+            yield Fault("model.base", "has more places than scale.decimals")
+        if model.intercept is not None and model.family != "logistic":
+            yield Fault("model.intercept", 'needs model.family = "logistic"')
+
+    @property
+    def is_typed_in(self) -> bool:
+        return self.model.base is not None or self.model.intercept is not None
 
     @cached_property
     def rules(self) -> tuple[PolicyRule, ...]:
@@ -136,11 +181,3 @@ class Spec:
             )
             for rule in self.policy.rules
         )
-
-
-def read_spec(text: str) -> Spec:
-    try:
-        document = tomllib.loads(text)
-    except tomllib.TOMLDecodeError as error:
-        raise MalformedError(f"The spec is not TOML: {error}") from None
-    return read(Spec, document, "spec")

@@ -1,28 +1,27 @@
 """Trains the two-layer additive risk model (Chen et al. 2022, section 3.3)."""
 
+import math
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from scipy.special import expit
 
-from domain.arrays import Floats
-from domain.binning import Rows
+from domain.arrays import BinIndexes, Flags, Floats, Ints, kernel
 from domain.features import Feature
 from domain.models.two_layer import Subscale, TwoLayer
 from domain.sigmoid import LOG_ODDS_UNIT
-from domain.training.fitting import (
-    Fit,
-    StepBasis,
-    calibrating_shift,
-    find_cuts,
-    log_loss,
-    minimise,
-)
+from domain.training.basis import Basis, Columns, step_columns, without_idle_cuts
+from domain.training.cuts import entropy_cuts
+from domain.training.fitted import Fit
 from domain.training.layout import lay_out
+from domain.training.newton import Loss, add_row, minimise
+from domain.training.regression import Design, calibrated_intercept, regress
 from domain.training.sample import Sample
 from domain.training.spec import Spec
+
+_BINS, _SHARE, _PENALTY = 8, 0.02, 4.0
+_USUAL_ROWS, _TUNED_ON = 10_000, 100_000
 
 
 class _Weights(NamedTuple):
@@ -35,37 +34,33 @@ class _Weights(NamedTuple):
 
 
 def fit_two_layer(spec: Spec, sample: Sample) -> Fit:
-    weights = sample.fit_weights(spec.model.bad_weight)
-    cuts = find_cuts(spec, sample, weights)
+    cuts = entropy_cuts(spec, sample, _BINS, _SHARE, directed=True)
     features, rows = lay_out(spec, sample, cuts)
     subscales = _subscales(spec)
-    network = _Network(spec, sample, features, rows, StepBasis(spec, features, cuts))
-    fitted = network.fit_second_layer(network.fit_first_layer())
+    columns = list(map(step_columns, features, spec.features.values(), cuts))
+    network = _Network(spec, sample, features, rows.bins, columns)
+    fitted = network.fit_layer_by_layer()
     if spec.model.fine_tune:
         fitted = network.fine_tune(fitted)
-    intercept = fitted.intercept[0] + calibrating_shift(network.forward(fitted)[1], sample)
-
-    final, rows = lay_out(spec, sample, network.basis.steps_taken(fitted.steps, cuts))
-    risks = list(map(_on_fewer_edges, network.basis.risks(fitted.steps), features, final))
+    intercept = calibrated_intercept(network.subscale_risks(fitted) @ fitted.alphas, sample)
+    final, risks = without_idle_cuts(features, spec, network.steps.risks(fitted.steps))
     stored = {
         feature.name: tuple(np.rint(own * LOG_ODDS_UNIT).astype(int).tolist())
         for feature, own in zip(final, risks, strict=True)
     }
-    scale = spec.scale
-    per_log_odds = float(scale.factor) * scale.per_point
     model = TwoLayer(
-        ceiling=round(float(scale.offset) * scale.per_point - per_log_odds * intercept),
+        ceiling=round(spec.scale.even_odds - spec.scale.per_log_odds * intercept),
         subscales=tuple(
             Subscale(
                 name=name,
-                weight=round(alpha * per_log_odds),
+                weight=round(alpha * spec.scale.per_log_odds),
                 bias=round(bias * LOG_ODDS_UNIT),
                 risks={member: stored[member] for member in subscales[name]},
             )
             for name, bias, alpha in zip(subscales, fitted.biases, fitted.alphas, strict=True)
         ),
     )
-    return Fit(final, rows, model, risks)
+    return Fit(final, model, risks)
 
 
 def _subscales(spec: Spec) -> dict[str, tuple[str, ...]]:
@@ -77,89 +72,131 @@ def _subscales(spec: Spec) -> dict[str, tuple[str, ...]]:
     return subscales
 
 
-def _on_fewer_edges(risks: Floats, before: Feature, after: Feature) -> Floats:
-    dropped = [at + 1 for at, edge in enumerate(before.edges) if edge not in after.edges]
-    return np.delete(risks, dropped)
+class _Rows(NamedTuple):
+    bins: BinIndexes
+    first_bin: Ints
+    subscale_of: Ints
+    """By feature."""
+    bad: Flags
+    weights: Floats
 
 
-class _Network:
-    """Arrays of subscale values have a row for each subscale and a column for each applicant."""
+class _Network(Loss):
+    """The slots are the risks of all bins, and then the biases, the alphas and the intercept."""
 
     def __init__(
-        self, spec: Spec, sample: Sample, features: Sequence[Feature], rows: Rows, basis: StepBasis
+        self,
+        spec: Spec,
+        sample: Sample,
+        features: Sequence[Feature],
+        bins: BinIndexes,
+        columns: Sequence[Columns],
     ) -> None:
-        self.basis = basis
-        self._bad = sample.bad
-        self._weights = sample.fit_weights(spec.model.bad_weight)
-        self._penalty = spec.model.penalty
-        position = {feature.name: at for at, feature in enumerate(features)}
-        members = [[position[name] for name in own] for own in _subscales(spec).values()]
-        self._size = len(members)
-        indexes = [(rows.bins[:, own] + basis.first_bin[own]).ravel() for own in members]
-        row_ends = np.cumsum(np.repeat([len(own) for own in members], len(rows)))
-        self._one_hot = sparse.csr_array(
-            (np.ones(rows.bins.size), np.concatenate(indexes), np.concatenate([[0], row_ends])),
-            shape=(self._size * len(rows), basis.first_bin[-1]),
+        self.steps, self._features, self._columns = Basis(features, columns), features, columns
+        self._penalty = spec.model.penalty or _PENALTY
+        numbers = {name: at for at, own in enumerate(_subscales(spec).values()) for name in own}
+        subscale_of = np.array([numbers[feature.name] for feature in features])
+        weights = sample.fit_weights(spec.model.bad_weight)
+        self._data = _Rows(bins, self.steps.first_bin, subscale_of, sample.bad, weights)
+        self._size = int(subscale_of.max()) + 1
+        blocks = [self.steps.matrix, sparse.eye(2 * self._size + 1)]
+        super().__init__(sparse.block_diag(blocks, format="csr"), min(len(sample), _TUNED_ON))
+        some = np.sort(np.random.default_rng(0).permutation(len(sample))[:_TUNED_ON])
+        self._tuned_on = self._data._replace(
+            bins=bins[some], bad=sample.bad[some], weights=weights[some]
         )
 
-    def forward(self, weights: _Weights) -> tuple[Floats, Floats]:
-        """The subscales' risks, and the final log-odds."""
-        risks = expit(self._subscale_log_odds(weights.steps, weights.biases))
-        return risks, weights.intercept + (weights.alphas[:, None] * risks).sum(axis=0)
-
-    def fit_first_layer(self) -> _Weights:
-        """Each subscale on its own predicts the outcome. Their losses are independent."""
-        count = len(self.basis.non_negative)
-
-        def objective(flat: Floats) -> tuple[float, Floats]:
-            steps, biases = flat[:count], flat[count:]
-            loss, slope = log_loss(self._subscale_log_odds(steps, biases), self._bad, self._weights)
-            on_steps, on_biases = self._backward(slope)
-            loss += self._penalty * (steps**2).sum() / 2
-            return loss, np.concatenate([on_steps + self._penalty * steps, on_biases])
-
-        signs = np.concatenate([self.basis.non_negative, np.zeros(self._size, np.bool_)])
-        flat = minimise(objective, np.zeros(len(signs)), signs)
-        return _Weights(flat[:count], flat[count:], np.zeros(self._size), np.zeros(1))
-
-    def fit_second_layer(self, first: _Weights) -> _Weights:
-        risks, _ = self.forward(first)
-
-        def objective(flat: Floats) -> tuple[float, Floats]:
-            alphas = flat[:-1]
-            log_odds = flat[-1] + (alphas[:, None] * risks).sum(axis=0)
-            loss, slope = log_loss(log_odds, self._bad, self._weights)
-            # Risks span a quarter of what log-odds do, so the same prior is 16 times as wide.
-            penalty = self._penalty / 16
-            on_alphas = (risks * slope).sum(axis=1) + penalty * alphas
-            return loss + penalty * (alphas**2).sum() / 2, np.append(on_alphas, slope.sum())
-
-        flat = minimise(objective, np.zeros(self._size + 1), np.arange(self._size + 1) < self._size)
-        return first._replace(alphas=flat[:-1], intercept=flat[-1:])
+    def fit_layer_by_layer(self) -> _Weights:
+        """Each subscale on its own predicts the outcome. Then they are weighed."""
+        data, size = self._data, self._size
+        steps, biases = np.zeros(len(self.steps.non_negative)), np.zeros(size)
+        owner = np.repeat(data.subscale_of, [len(signs) for _, signs in self._columns])
+        for subscale in range(size):
+            own = np.flatnonzero(data.subscale_of == subscale).tolist()
+            basis = Basis([self._features[at] for at in own], [self._columns[at] for at in own])
+            bins, bad, weights = _merged(data.bins.take(own, axis=1), data.bad, data.weights)
+            fitted = regress(basis.design(bins), bad, weights, self._penalty)
+            steps[owner == subscale], biases[subscale] = fitted
+        first = _Weights(steps, biases, np.zeros(size), np.zeros(1))
+        risks = self.subscale_risks(first)
+        one_bin_each = np.zeros(risks.shape, np.int16)
+        design = Design(
+            one_bin_each, np.arange(size), sparse.eye(size), np.ones(size, np.bool_), amounts=risks
+        )
+        # Risks span a quarter of what log-odds do, so the same prior is 16 times as wide.
+        alphas, intercept = regress(design, data.bad, data.weights, self._penalty / 16)
+        return first._replace(alphas=alphas, intercept=np.array([intercept]))
 
     def fine_tune(self, staged: _Weights) -> _Weights:
-        """Both layers at once, held near the staged fit so that each subscale keeps its meaning."""
-        start = np.concatenate(staged)
-        ends = np.cumsum([len(part) for part in staged])[:-1]
-        stiffness = 2 * self._penalty
+        """Both layers at once, held near the staged fit so that each subscale keeps its meaning.
 
-        def objective(flat: Floats) -> tuple[float, Floats]:
-            weights = _Weights(*np.split(flat, ends))
-            risks, log_odds = self.forward(weights)
-            loss, slope = log_loss(log_odds, self._bad, self._weights)
-            first_layer = self._backward(weights.alphas[:, None] * risks * (1 - risks) * slope)
-            gradient = np.concatenate([*first_layer, (risks * slope).sum(axis=1), [slope.sum()]])
-            drift = flat - start
-            return loss + stiffness * (drift**2).sum() / 2, gradient + stiffness * drift
+        The hold grows with the rows, or enough of them would break it. So a sample does as well.
+        """
+        start, bound = np.concatenate(staged), np.ones(self._size, np.bool_)
+        signs = np.concatenate([self.steps.non_negative, ~bound, bound, [False]])
+        hold = 2 * self._penalty * max(self.rows / _USUAL_ROWS, 1)
+        found = minimise(self, start, signs, np.ones(len(start)), hold)
+        return _Weights(*np.split(found, np.cumsum([len(part) for part in staged])[:-1]))
 
-        free, bound = np.zeros(self._size, np.bool_), np.ones(self._size, np.bool_)
-        signs = np.concatenate([self.basis.non_negative, free, bound, [False]])
-        return _Weights(*np.split(minimise(objective, start, signs), ends))
+    def subscale_risks(self, weights: _Weights) -> Floats:
+        risks = np.empty((len(self._data.bad), self._size))
+        _all_risks(self._data, self.basis @ np.concatenate(weights), risks)
+        return risks
 
-    def _subscale_log_odds(self, steps: Floats, biases: Floats) -> Floats:
-        sums: Floats = self._one_hot @ (self.basis.matrix @ steps)
-        return sums.reshape(self._size, -1) + biases[:, None]
+    def add_rows(self, slots: Floats, gradient: Floats, hessian: Floats) -> float:
+        """The Hessian leaves out the network's own curvature, as in Gauss-Newton."""
+        width = len(self._features)
+        places = np.arange(len(slots) - 2 * self._size - 1 - width, len(slots)).astype(np.uint64)
+        return _add_rows(self._tuned_on, slots, places, np.ones(len(places)), gradient, hessian)
 
-    def _backward(self, slope: Floats) -> tuple[Floats, Floats]:
-        """From a gradient in the subscales' log-odds to gradients in the steps and the biases."""
-        return self.basis.matrix.T @ (self._one_hot.T @ slope.ravel()), slope.sum(axis=1)
+
+def _merged(bins: BinIndexes, bad: Flags, weights: Floats) -> tuple[BinIndexes, Flags, Floats]:
+    """A subscale has few features, so its rows are mostly alike. Like rows become one."""
+    sizes = [*(int(column.max()) + 1 for column in bins.T), 2]
+    if math.prod(sizes) > len(bad):
+        return bins, bad, weights
+    totals = np.bincount(np.ravel_multi_index((*bins.T, bad), sizes), weights).astype(float)
+    *columns, outcomes = np.unravel_index(np.flatnonzero(totals), sizes)
+    return np.stack(columns, axis=1).astype(np.int16), outcomes == 1, totals[totals > 0]
+
+
+@kernel
+def _risks(data: _Rows, row: int, slots: Floats, risks: Floats) -> None:
+    for subscale in range(len(risks)):
+        risks[subscale] = slots[data.first_bin[-1] + subscale]
+    for at in range(len(data.subscale_of)):
+        risks[data.subscale_of[at]] += slots[data.first_bin[at] + data.bins[row, at]]
+    for subscale in range(len(risks)):
+        risks[subscale] = 1 / (1 + math.exp(-risks[subscale]))
+
+
+@kernel
+def _all_risks(data: _Rows, slots: Floats, risks: Floats) -> None:
+    for row in range(len(risks)):
+        _risks(data, row, slots, risks[row])
+
+
+@kernel
+def _add_rows(
+    data: _Rows, slots: Floats, places: Any, slopes: Floats, gradient: Floats, hessian: Floats
+) -> float:
+    width, loss = len(data.subscale_of), 0.0
+    size = (len(places) - width) // 2
+    alphas, on_biases, risks = (
+        slots[-size - 1 : -1],
+        slopes[width : width + size],
+        slopes[-size - 1 : -1],
+    )
+    for row in range(len(data.bins)):
+        _risks(data, row, slots, risks)
+        log_odds = slots[-1]
+        for subscale in range(size):
+            log_odds += alphas[subscale] * risks[subscale]
+            on_biases[subscale] = alphas[subscale] * risks[subscale] * (1 - risks[subscale])
+        for at in range(width):
+            places[at] = data.first_bin[at] + data.bins[row, at]
+            slopes[at] = on_biases[data.subscale_of[at]]
+        loss += add_row(
+            log_odds, data.bad[row], data.weights[row], places, slopes, gradient, hessian
+        )
+    return loss

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from domain.binning import NO_BIN, Binner
 from domain.features import Bin, Feature
-from domain.training.cuts import entropy_cuts, plainest_between
+from domain.training.cuts import greedy_splits
+from domain.training.tally import Tally, plainest_between
 
 
 def feature(**fields):
@@ -69,4 +70,5 @@ def test_the_first_cut_has_the_least_entropy(seed):
         return -side.sum() * sum(share * math.log(share) for share in shares if share)
 
     best = min(np.unique(values)[1:], key=lambda c: entropy(values < c) + entropy(values >= c))
-    assert entropy_cuts(values, bad, np.ones(400), bins=2, least_share=0, direction=0) == [best]
+    tally = Tally.of(values, bad, np.ones(400), steps=1000)
+    assert list(map(tally.cut_before, greedy_splits(tally, 2, 0, 0))) == [best]

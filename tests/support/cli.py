@@ -1,9 +1,11 @@
 """Runs `lendglass` in the test's own process."""
 
+import csv
 import io
 import os
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from pathlib import Path
 from typing import NamedTuple
 from unittest.mock import patch
 
@@ -31,3 +33,23 @@ def lendglass(*arguments, expect=0, bank=None, role=None):
             result = Result(stopped.code, out.getvalue(), err.getvalue())
     assert result.code == expect, result
     return result
+
+
+def scored(version, data, *options):
+    """The rows that `score` writes beside the version."""
+    out = Path(version).with_name("scored.csv")
+    lendglass("score", version, data, "--out", out, *options)
+    with out.open() as file:
+        return list(csv.DictReader(file))
+
+
+def reasons_of(row):
+    return [code for name, code in row.items() if name.startswith("reason_") and code]
+
+
+def write_csv(path, rows):
+    with Path(path).open("w") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+    return path

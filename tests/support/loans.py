@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from typing import get_args
 
 import numpy as np
 
@@ -9,7 +10,8 @@ from domain.application import Application
 from domain.binning import decode
 from domain.decision import Case, Decider
 from domain.training.sample import Sample
-from domain.training.spec import read_spec
+from domain.training.spec import FamilyName
+from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import write_version
 
@@ -104,6 +106,9 @@ POOR = {
 }
 
 
+FAMILIES = get_args(FamilyName)
+
+
 def spec(**parts):
     """Each keyword names a table of the spec, and gives the keys to change in it."""
     base = read_spec(SPEC)
@@ -136,6 +141,11 @@ def version(**parts):
 @cache
 def _plain_version():
     return write_version(train(spec(), sample()))
+
+
+@cache
+def of_family(family):
+    return write_version(train(read_spec(SPEC, family), sample()))
 
 
 def applicants(count, seed=1):

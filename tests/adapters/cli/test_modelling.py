@@ -1,25 +1,17 @@
-import csv
 import json
 
 import pytest
 
 from domain.version import version_id
 from tests.support import loans
-from tests.support.cli import lendglass
+from tests.support.cli import lendglass, scored
 
 
 @pytest.fixture(autouse=True)
-def files(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
+def files(tmp_path, here):
     (tmp_path / "spec.toml").write_text(loans.SPEC)
     (tmp_path / "data.csv").write_text(loans.csv_text())
     (tmp_path / "version.json").write_bytes(loans.version())
-
-
-def scored(tmp_path, *options):
-    lendglass("score", "version.json", "data.csv", "--out", "scored.csv", *options)
-    with (tmp_path / "scored.csv").open() as file:
-        return list(csv.DictReader(file))
 
 
 def test_train_prints_the_id_of_the_file_that_it_writes(tmp_path):
@@ -31,7 +23,7 @@ def test_train_prints_the_id_of_the_file_that_it_writes(tmp_path):
 
 def test_score_agrees_with_decide_on_every_row(tmp_path):
     decisions = loans.decide(loans.version(), *loans.applicants(1500, seed=0))
-    for row, decision in zip(scored(tmp_path), decisions, strict=True):
+    for row, decision in zip(scored("version.json", "data.csv"), decisions, strict=True):
         numbers = [float(row[name]) if row[name] else None for name in ("pd", "score")]
         assert [*numbers, row["outcome"]] == [decision.pd, decision.score, decision.outcome]
         codes = [row[f"reason_{place}"] for place in range(1, 5)]
@@ -43,7 +35,7 @@ def test_score_keeps_a_row_that_it_cannot_score_and_says_why(tmp_path):
         "id,income,debt_ratio,late_payments,months_on_file,housing\n"
         "=1+1,100,0.2,0,30,own\nB,100,high,0,30,own\nC,100\n"
     )
-    first, second, third = scored(tmp_path, "--keep", "id")
+    first, second, third = scored("version.json", "data.csv", "--keep", "id")
     assert (first["id"], first["error"]) == ("'=1+1", "")
     assert (second["outcome"], second["error"][:18]) == ("", "line 3: debt_ratio")
     assert third["error"] == "line 4: has 2 cells, and the header has 6"

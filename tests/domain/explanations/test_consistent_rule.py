@@ -13,7 +13,7 @@ from domain.decision import Decider
 from domain.explanations import consistent_rule
 from domain.replay import replay
 from domain.training.sample import Sample
-from domain.training.spec import read_spec
+from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import write_version
 from tests.support import loans

@@ -3,7 +3,8 @@ import pytest
 from sklearn import metrics as oracle
 
 from domain.training import metrics
-from domain.training.evaluate import cross_validate, stratified_folds, summarise
+from domain.training.evaluate import folds_of, hold_out, summarise
+from domain.training.folds import stratified_folds
 from domain.training.layout import scorable
 from domain.training.sample import Sample
 from tests.support import loans
@@ -31,4 +32,4 @@ def test_nothing_leaks_from_the_held_out_rows():
     spec = loans.spec(model={"max_bins": 100, "min_bin_share": 0, "penalty": 0.1})
     sample = scorable(spec, loans.sample())
     noise = Sample(sample.values, np.random.default_rng(0).permutation(sample.bad), sample.weights)
-    assert summarise(list(cross_validate(spec, noise, 5, 0)))["auc"].mean < 0.54
+    assert summarise(list(hold_out(spec, noise, folds_of(noise, 5, 0))))["auc"].mean < 0.54

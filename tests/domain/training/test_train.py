@@ -1,12 +1,10 @@
-from dataclasses import replace
-
 import numpy as np
 import pytest
 
 from domain.errors import InvalidError
 from domain.scorer import Scorer
 from domain.training.sample import Sample
-from domain.training.spec import read_spec
+from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import read_version, write_version
 from tests.support import loans
@@ -45,14 +43,14 @@ def test_rebinning_the_training_rows_gives_the_stored_counts():
 @pytest.mark.parametrize("weight", [0.001, 1000])
 def test_the_unit_of_the_weights_changes_nothing(weight):
     sample = loans.sample()
-    weighted = train(loans.spec(), replace(sample, weights=sample.weights * weight))
+    weighted = train(loans.spec(), Sample(sample.values, sample.bad, sample.weights * weight))
     plain = read_version(loans.version())
     assert (weighted.features, weighted.model) == (plain.features, plain.model)
 
 
 def test_the_pd_is_calibrated_after_class_and_row_weights():
     sample = loans.sample()
-    sample = replace(sample, weights=np.where(sample.values[:, 1] > 0.5, 4.0, 1.0))
+    sample = Sample(sample.values, sample.bad, np.where(sample.values[:, 1] > 0.5, 4.0, 1.0))
     version = train(loans.spec(model={"bad_weight": 6}), sample)
     predicted, observed = mean_pd(version, sample)
     assert predicted == pytest.approx(observed, abs=1e-3)

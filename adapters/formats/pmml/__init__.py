@@ -1,0 +1,1 @@
+"""PMML scorecards, 4.1 to 4.4."""

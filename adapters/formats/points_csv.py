@@ -1,0 +1,44 @@
+"""A version's points table, for a spreadsheet."""
+
+import csv
+import io
+
+from adapters.files.spreadsheet import as_text
+from adapters.formats.exporting import Interval, formula_of, holdings
+from domain.errors import InvalidError
+from domain.shape import plain
+from domain.version import ModelVersion
+
+_HEADER = "feature bin low high rows goods bads woe points reason text"
+
+
+def write_points(version: ModelVersion) -> str:
+    """The first row is the base. A bin that cannot be scored has no points."""
+    formula, per_point = formula_of(version), version.scale.per_point
+    if formula.stages or not all(isinstance(v, int) for own in formula.lookups for v in own):
+        raise InvalidError(f"A model of the family {version.model.family} has no points table.")
+    rows: list[dict[str, object]] = [{"bin": "base", "points": plain(formula.base / per_point)}]
+    for feature, values in zip(version.features, formula.lookups, strict=True):
+        woe = version.model.evidence(feature.name)
+        for at, (holds, each, units) in enumerate(
+            zip(holdings(feature), feature.bins, values, strict=True)
+        ):
+            assert isinstance(units, int)
+            rows.append(
+                {
+                    "feature": feature.name,
+                    "bin": holds if isinstance(holds, int | float) else feature.bin_labels[at],
+                    **(holds._asdict() if isinstance(holds, Interval) else {}),
+                    **{count: getattr(each, count) for count in ("rows", "goods", "bads")},
+                    "woe": woe[at] if woe and each.known else None,
+                    "points": plain(units / per_point) if each.known else None,
+                    "reason": each.reason,
+                    "text": version.reasons.texts.get(each.reason),
+                }
+            )
+    writer = csv.DictWriter(text := io.StringIO(), _HEADER.split())
+    writer.writeheader()
+    writer.writerows(
+        {k: as_text(v) if isinstance(v, str) else v for k, v in r.items()} for r in rows
+    )
+    return text.getvalue()

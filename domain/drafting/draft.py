@@ -1,0 +1,103 @@
+"""Decides, column by column, what a first spec uses and what it sets aside."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from domain.arrays import Flags, Floats
+from domain.drafting.columns import MOST_CATEGORIES, Observed, Reading, as_categories, as_numbers
+from domain.drafting.signal import signal_of
+from domain.errors import Fault, InvalidError
+from domain.features import NOTHING, Input
+from domain.protected import protected_basis, words_in
+from domain.shape import A_LINE, Number, plain
+
+_IDENTIFYING = {"id", "uuid", "guid", "key", "ref", "reference", "ssn", "unnamed", "index", "row"}
+_NUMBERED = {"no", "nr", "num", "number"}
+_DATED = {"date", "dt", "month", "period", "vintage"}
+_DATE = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([T ].*)?")
+_COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
+
+
+class Proposal(NamedTuple):
+    declared: Input
+    information_value: float
+    notes: list[str]
+
+
+@dataclass(frozen=True)
+class Draft:
+    features: dict[str, Proposal]
+    set_aside: dict[str, str]
+    """Why, by column."""
+    rows: int
+    bads: int
+    blank_record: Number | None
+    """A code that some applicants have for every feature."""
+
+
+def draft(columns: Iterable[tuple[str, Observed]], bad: Flags) -> Draft:
+    features, set_aside = {}, {}
+    throughout: Floats | None = None
+    for name, column in columns:
+        found = as_numbers(column) or as_categories(column)
+        if why := _unfit(name, column, found):
+            set_aside[name] = why
+            continue
+        assert found is not None
+        signal = signal_of(found.declared, found.values, bad)
+        if signal.gives_it_away:
+            set_aside[name] = "a likely leak: by itself it almost tells the outcome"
+            continue
+        notes = list(found.notes)
+        if signal.information_value >= 0.5:
+            notes.append("Check that it is known before the decision is made.")
+        if signal.bends:
+            few = found.declared.type == "integer" and len(column.texts) <= 15
+            advice = 'type = "category" if its numbers are codes' if few else 'risk = "free"'
+            notes.append(f"Its risk does not move one way. Consider {advice}.")
+        declared = replace(found.declared, risk=("free", "rises", "falls")[signal.direction])
+        features[name] = Proposal(declared, signal.information_value, notes)
+        codes = np.where(np.isin(found.values, declared.special), found.values, np.nan)
+        throughout = codes if throughout is None else np.where(codes == throughout, codes, np.nan)
+    if throughout is None:
+        faults = [Fault(name, why) for name, why in set_aside.items()]
+        raise InvalidError("No column is left to score.", faults)
+    blank = throughout[~np.isnan(throughout)]
+    shared = len(features) > 2 and 0 < len(blank) < len(bad) / 2
+    return Draft(features, set_aside, len(bad), int(bad.sum()), plain(blank[0]) if shared else None)
+
+
+def _unfit(name: str, column: Observed, found: Reading | None) -> str | None:
+    texts = [text for text in column.texts if text]
+    if not texts or (len(set(texts)) == 1 and texts[0].lower() in NOTHING):
+        return "empty"
+    if len(set(column.texts)) == 1 or (found and len(np.unique(found.values)) == 1):
+        return "constant"
+    if not A_LINE.fullmatch(name) or name == "*":
+        return "its name cannot be a feature's"
+    if basis := protected_basis(name, texts[:MOST_CATEGORIES]):
+        return f"protected ({basis})"
+    words = set(words_in(name))
+    some = texts[:1000]
+    written = all(map(_DATE.fullmatch, some)) and not np.isfinite(column.numbers).any()
+    if written or (words & _DATED and all(map(_COMPACT_DATE.fullmatch, some))):
+        return "a date. `evaluate --date` can test out of time by it"
+    if _identifies(words, column, found):
+        return "an identifier"
+    return None if found else f"free text, or more than {MOST_CATEGORIES} categories"
+
+
+def _identifies(words: set[str], column: Observed, found: Reading | None) -> bool:
+    share = len(set(column.texts)) / len(column.rows)
+    if found is None or found.declared.is_category:
+        return share > 0.5 and len(column.rows) >= 20
+    numbers = column.numbers[np.isfinite(column.numbers)]
+    if (numbers % 1 != 0).any():
+        return False
+    in_sequence = share == 1 and np.ptp(numbers) < 2 * len(numbers)
+    named = (words & _IDENTIFYING and share > 0.2) or (words & _NUMBERED and share > 0.95)
+    return bool(in_sequence or named)

@@ -1,0 +1,45 @@
+"""What the families share whose score is a base plus one term for each factor."""
+
+from abc import abstractmethod
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from domain.arrays import Ints
+from domain.binning import Rows
+from domain.models.family import Scoring
+
+LARGEST_TERM = 10**12
+Units = Annotated[int, Field(ge=-LARGEST_TERM, le=LARGEST_TERM)]
+
+
+class SumOfTerms(Scoring):
+    """A baseline holds, for each factor, the points to compare with."""
+
+    def __init__(self, base: int, best_known: Ints) -> None:
+        self._base, self._best_known = base, best_known
+
+    @abstractmethod
+    def terms(self, rows: Rows) -> Ints:
+        """The points of each factor of each row."""
+
+    def scores(self, rows: Rows) -> Ints:
+        scores: Ints = self._base + self.terms(rows).sum(axis=1)
+        return scores
+
+    def shortfalls(self, rows: Rows, baseline: Ints) -> Ints:
+        return baseline - self.terms(rows)
+
+    def average_baseline(self, rows: Rows) -> Ints:
+        whole: Ints = np.rint(self.terms(rows).mean(axis=0)).astype(np.int64)
+        return whole
+
+    def best_baseline(self, rows: Rows) -> Ints:
+        best: Ints = np.maximum(
+            self._best_known, self.terms(rows).max(axis=0, initial=-LARGEST_TERM)
+        )
+        return best
+
+    def score_of(self, baseline: Ints) -> int:
+        return self._base + int(baseline.sum())

@@ -1,0 +1,223 @@
+"""Exact path-dependent SHAP values of a forest, in time linear in its nodes.
+
+Each feature on a leaf's path has a share z of the training data that follows the path, and a flag o
+that says whether the applicant does. With g(t) = z(1 - t) + ot, the leaf gives that feature
+
+    value x the integral from 0 to 1 of (o - z) / g(t) x the product of every feature's g(t)
+
+because a Shapley weight is a beta integral. The integrand is a polynomial, so Gauss-Legendre
+quadrature is exact, and the products and sums are shared along the tree. Every step is one IEEE
+operation in a fixed order.
+"""
+
+import math
+from collections.abc import Sequence
+from decimal import Context, Decimal, localcontext
+from functools import cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+
+from domain.arrays import BinIndexes, Flags, Floats, Ints, kernel
+from domain.binning import Rows
+from domain.features import Feature
+from domain.models.nodes import NEAR_ZERO, Split, Tree, right_children
+
+_NONE = -1
+_LEAST_COVER = 1e-9
+
+
+class _Nodes(NamedTuple):
+    """All trees end to end. A split's left child is the next node."""
+
+    roots: Ints
+    """With one more at the end."""
+    feature: Ints
+    """`_NONE` at a leaf."""
+    right: Ints
+    value: Ints
+    below: Floats
+    zero_left: Ints
+    named_at: Ints
+    named_left: Flags
+    intervals: Ints
+    """By feature."""
+
+
+class _Steps(NamedTuple):
+    """By node, for the step into it. A state counts the o's of this step and the earlier one."""
+
+    earlier: Ints
+    """The last step above on the same feature."""
+    ratio: Floats
+    """By state and point: how the step changes the product."""
+    gain: Floats
+    """By state and point: how it changes (o - z) / g, times the point's weight."""
+
+
+class Forest:
+    def __init__(self, trees: Sequence[Tree], features: Sequence[Feature]) -> None:
+        self._nodes = nodes = _lay_out(trees, features)
+        covers = _covers(trees, nodes)
+        self._steps = _steps(nodes, covers)
+        shares = np.array(covers) / np.repeat(
+            np.array(covers)[nodes.roots[:-1]], np.diff(nodes.roots)
+        )
+        self.expected = round(math.fsum((nodes.value * shares).tolist()))
+        """The sum of the leaves, on average over the training data."""
+
+    def sums(self, rows: Rows) -> Ints:
+        sums = np.zeros(len(rows), np.int64)
+        _sums(rows.values, rows.bins, self._nodes, sums)
+        return sums
+
+    def shap(self, rows: Rows) -> Ints:
+        """In the leaves' unit. The largest takes the rounding, so they add up exactly."""
+        exact = np.zeros(rows.bins.shape)
+        largest_tree = int(np.diff(self._nodes.roots).max())
+        products = np.empty((largest_tree, self._steps.ratio.shape[2]))
+        states = np.empty(largest_tree, np.int64)
+        _shap(rows.values, rows.bins, self._nodes, self._steps, products, states, exact)
+        whole: Ints = np.rint(exact).astype(np.int64)
+        rest = self.sums(rows) - self.expected - whole.sum(axis=1)
+        whole[np.arange(len(rows)), np.abs(whole).argmax(axis=1)] += rest
+        return whole
+
+
+def _lay_out(trees: Sequence[Tree], features: Sequence[Feature]) -> _Nodes:
+    position = {feature.name: at for at, feature in enumerate(features)}
+    roots = [0, *accumulate(map(len, trees))]
+    feature, zero_left = np.full((2, roots[-1]), _NONE)
+    right, value, named_at = np.zeros((3, roots[-1]), np.int64)
+    below, named_left = np.full(roots[-1], -math.inf), bytearray()
+    for root, tree in zip(roots, trees, strict=False):
+        right[root : root + len(tree)] = np.array(right_children(tree)) + root
+        for at, node in enumerate(tree, root):
+            if not isinstance(node, Split):
+                value[at] = node.log_odds
+                continue
+            feature[at], named_at[at] = position[node.feature], len(named_left)
+            named_left.extend(map(set(node.named).__contains__, features[feature[at]].named_values))
+            if node.below is not None:
+                below[at] = node.below
+            if node.zero_left is not None:
+                zero_left[at] = node.zero_left
+    flags, intervals = np.array(named_left, np.bool_), np.array([f.intervals for f in features])
+    return _Nodes(
+        np.array(roots), feature, right, value, below, zero_left, named_at, flags, intervals
+    )
+
+
+def _covers(trees: Sequence[Tree], nodes: _Nodes) -> list[float]:
+    flat = [node for tree in trees for node in tree]
+    covers, right = [0.0] * len(flat), nodes.right.tolist()
+    for at in reversed(range(len(flat))):
+        if isinstance(node := flat[at], Split):
+            covers[at] = covers[at + 1] + covers[right[at]]
+        else:
+            covers[at] = max(node.cover, _LEAST_COVER)
+    return covers
+
+
+def _steps(nodes: _Nodes, covers: list[float]) -> _Steps:
+    earlier, share = [_NONE] * len(covers), [1.0] * (len(covers) + 1)
+    paths: dict[int, dict[int, int]] = {}
+    longest = 1
+    for at, (feature, right) in enumerate(
+        zip(nodes.feature.tolist(), nodes.right.tolist(), strict=True)
+    ):
+        last_steps = paths.pop(at, {})
+        longest = max(longest, len(last_steps))
+        for child in (at + 1, right) if feature != _NONE else ():
+            earlier[child] = last_steps.get(feature, _NONE)
+            share[child] = share[earlier[child]] * (covers[child] / covers[at])
+            paths[child] = last_steps | {feature: child}
+    points, weights = _gauss_legendre((longest + 1) // 2)
+    z, z_before = np.array(share[:-1])[:, None, None], np.array(share)[earlier][:, None, None]
+    o, o_before = np.array([[0], [0], [1]]), np.array([[0], [1], [1]])
+    g, g_before = z * (1 - points) + o * points, z_before * (1 - points) + o_before * points
+    gain = ((o - z) / g - (o_before - z_before) / g_before) * weights
+    return _Steps(np.array(earlier), g / g_before, gain)
+
+
+@cache
+def _gauss_legendre(count: int) -> tuple[Floats, Floats]:
+    """Points and weights on [0, 1]. Newton's method in decimal removes the machine's last bits."""
+    points, weights = [], []
+    with localcontext(Context(prec=60)):
+        for guess in np.polynomial.legendre.leggauss(count)[0]:
+            x = Decimal(guess)
+            for _ in range(4):
+                before, value = Decimal(1), x
+                for n in range(2, count + 1):
+                    before, value = value, ((2 * n - 1) * x * value - (n - 1) * before) / n
+                slope = count * (x * value - before) / (x * x - 1)
+                x -= value / slope
+            points.append(float((x + 1) / 2))
+            weights.append(float(1 / ((1 - x * x) * slope * slope)))
+    return np.array(points), np.array(weights)
+
+
+@kernel
+def _goes_left(values: Floats, bins: BinIndexes, row: int, nodes: _Nodes, node: int) -> bool:
+    feature = nodes.feature[node]
+    named = bins[row, feature] - nodes.intervals[feature]
+    if named >= 0:
+        return bool(nodes.named_left[nodes.named_at[node] + named])
+    if nodes.zero_left[node] != _NONE and abs(values[row, feature]) <= NEAR_ZERO:
+        return bool(nodes.zero_left[node])
+    return bool(values[row, feature] < nodes.below[node])
+
+
+@kernel
+def _sums(values: Floats, bins: BinIndexes, nodes: _Nodes, sums: Ints) -> None:
+    for row in range(len(bins)):
+        for node in nodes.roots[:-1]:
+            while nodes.feature[node] != _NONE:
+                node = node + 1 if _goes_left(values, bins, row, nodes, node) else nodes.right[node]
+            sums[row] += nodes.value[node]
+
+
+@kernel
+def _shap(
+    values: Floats,
+    bins: BinIndexes,
+    nodes: _Nodes,
+    steps: _Steps,
+    products: Floats,
+    states: Ints,
+    shap: Floats,
+) -> None:
+    """Down each tree for the products, and up again for their sums over the leaves."""
+    points = products.shape[1]
+    for tree in range(len(nodes.roots) - 1):
+        root, end = nodes.roots[tree], nodes.roots[tree + 1]
+        for row in range(len(bins)):
+            products[0] = 1.0
+            for node in range(root, end):
+                if nodes.feature[node] == _NONE:
+                    for point in range(points):
+                        products[node - root, point] *= nodes.value[node]
+                    continue
+                left = _goes_left(values, bins, row, nodes, node)
+                for child, taken in ((node + 1, left), (nodes.right[node], not left)):
+                    earlier = steps.earlier[child]
+                    on_path = earlier == _NONE or states[earlier - root] == 2
+                    state = states[child - root] = on_path + (on_path and taken)
+                    for point in range(points):
+                        ratio = steps.ratio[child, state, point]
+                        products[child - root, point] = products[node - root, point] * ratio
+            for node in range(end - 1, root - 1, -1):
+                if nodes.feature[node] == _NONE:
+                    continue
+                first, second, gained = node + 1, nodes.right[node], 0.0
+                for point in range(points):
+                    on_left, on_right = (
+                        products[first - root, point],
+                        products[second - root, point],
+                    )
+                    products[node - root, point] = on_left + on_right
+                    gained += on_left * steps.gain[first, states[first - root], point]
+                    gained += on_right * steps.gain[second, states[second - root], point]
+                shap[row, nodes.feature[node]] += gained

@@ -1,0 +1,116 @@
+"""Boosted trees, scored and explained without the library that grew them.
+
+log-odds of default = base + the sum of the leaves reached               in integers
+score               = round(even odds - log-odds x units for one log-odds)
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Literal
+
+import numpy as np
+from pydantic import Field
+
+from domain import limits
+from domain.arrays import Ints
+from domain.binning import Rows
+from domain.errors import Fault
+from domain.features import Feature
+from domain.models.family import Family, Scoring, contradiction
+from domain.models.nodes import LEAF_UNIT, LogOdds, Split, Tip, Tree, right_children
+from domain.models.tree_shap import Forest
+from domain.shape import shape
+
+
+@shape
+class Trees(Family):
+    family: Literal["boosted"] = "boosted"
+    shap: Literal["path-dependent"] = "path-dependent"
+    even_odds: Annotated[float, Field(ge=-1e12, le=1e12)]
+    """The score, in units, at log-odds of 0."""
+    per_log_odds: Annotated[float, Field(gt=0, le=1e10)]
+    """Score units for one unit of log-odds."""
+    base: LogOdds
+    trees: Annotated[tuple[tuple[Split | Tip, ...], ...], Field(min_length=1)]
+
+    def faults(self, features: Sequence[Feature]) -> Iterator[Fault]:
+        if sum(map(len, self.trees)) > limits.TREE_NODES:
+            yield Fault("model.trees", f"may have at most {limits.TREE_NODES:,} nodes")
+            return
+        by_name = {feature.name: feature for feature in features}
+        found = (fault for tree in self.trees for fault in _tree_faults(tree, by_name))
+        yield from dict.fromkeys(found)
+
+    def bind(self, features: Sequence[Feature]) -> "TreesScoring":
+        return TreesScoring(self, features)
+
+
+class TreesScoring(Scoring):
+    """A baseline holds, for each feature, a SHAP value to compare with."""
+
+    def __init__(self, model: Trees, features: Sequence[Feature]) -> None:
+        self._model, self._forest = model, Forest(model.trees, features)
+        self.expected = model.base + self._forest.expected
+        """The log-odds from which the SHAP values start."""
+
+    def log_odds(self, rows: Rows) -> Ints:
+        return self._model.base + self._forest.sums(rows)
+
+    def shap(self, rows: Rows) -> Ints:
+        return self._forest.shap(rows)
+
+    def scores(self, rows: Rows) -> Ints:
+        return self._score(self.log_odds(rows))
+
+    def shortfalls(self, rows: Rows, baseline: Ints) -> Ints:
+        """Each feature in turn is charged the change in the rounded score, so they add up."""
+        reached = self.expected + baseline.sum() + np.cumsum(self.shap(rows) - baseline, axis=1)
+        return -np.diff(self._score(reached), axis=1, prepend=self.score_of(baseline))
+
+    def average_baseline(self, rows: Rows) -> Ints:
+        whole: Ints = np.rint(self.shap(rows).mean(axis=0)).astype(np.int64)
+        return whole
+
+    def best_baseline(self, rows: Rows) -> Ints:
+        best: Ints = self.shap(rows).min(axis=0, initial=0)
+        return best
+
+    def score_of(self, baseline: Ints) -> int:
+        return int(self._score(self.expected + baseline.sum(keepdims=True))[0])
+
+    def _score(self, log_odds: Ints) -> Ints:
+        lost = log_odds / LEAF_UNIT * self._model.per_log_odds
+        return np.floor(self._model.even_odds - lost + 0.5).astype(np.int64)
+
+
+def _tree_faults(tree: Tree, features: Mapping[str, Feature]) -> Iterator[Fault]:
+    """A direction holds if, at each split, no leaf on the safer side is riskier than one beyond."""
+    if (right := right_children(tree)) is None:
+        yield Fault("model.trees", "holds a list that is not one whole tree")
+        return
+    lowest, highest, depth = [0] * len(tree), [0] * len(tree), [0] * len(tree)
+    for at in reversed(range(len(tree))):
+        if isinstance(node := tree[at], Tip):
+            lowest[at] = highest[at] = node.log_odds
+            continue
+        sides = (at + 1, right[at])
+        lowest[at], highest[at] = min(lowest[s] for s in sides), max(highest[s] for s in sides)
+        depth[at] = 1 + max(depth[side] for side in sides)
+        feature = features.get(node.feature)
+        if feature is None or not set(node.named) <= set(feature.named_values):
+            yield Fault("model.trees", f"tests a value that {node.feature} cannot have")
+        elif feature.direction and (order := _order_of_sides(node, feature)) != 0:
+            safer, riskier = sides[:: (order or 1) * feature.direction]
+            if order is None or highest[safer] > lowest[riskier]:
+                yield contradiction(feature)
+    if depth[0] > limits.TREE_DEPTH:
+        yield Fault("model.trees", f"may be at most {limits.TREE_DEPTH} splits deep")
+
+
+def _order_of_sides(split: Split, feature: Feature) -> int | None:
+    """1 if lower values go left, -1 if right, 0 if all go one way, and None if they mingle."""
+    if not feature.is_category:
+        return None if split.zero_left is not None else int(split.below is not None)
+    left = [category in split.named for category in feature.categories]
+    if left not in (sorted(left), sorted(left, reverse=True)):
+        return None
+    return left[0] - left[-1]

@@ -1,0 +1,54 @@
+"""Recognises attributes that may not be scored: 12 CFR 1002.6(b). A name is only a hint."""
+
+import re
+import unicodedata
+from collections.abc import Collection
+
+_WORDS = {
+    "race": "race racial ethnicity ethnic ethnie hispanic minority colour skin raza",
+    "religion": "religion religious konfession",
+    "national origin": "nationality citizenship birthplace foreign foreigner gastarb nationalite",
+    "sex": "sex gender male female sexe sexo sesso geschlecht pregnant",
+    "marital status": "marital marriage married divorced widowed famges familienstand",
+    "public assistance": "welfare",
+    "disability": "disability disabled handicap",
+    "age": "dob birth birthdate birthday born alter edad",
+}
+_PHRASES = {
+    "national origin": (
+        "national origin",
+        "country of origin",
+        "country of birth",
+        "native country",
+    ),
+    "marital status": ("civil status", "family status", "etat civil", "estado civil"),
+    "public assistance": ("public assistance",),
+}
+_NOT_A_PERSON = """
+    account accounts acct trade trades credit file line loan oldest newest average avg vehicle car
+    property home building business company bureau history address email phone transaction
+    transactions currency exchange
+"""
+_SEXES = ({"male", "female"}, {"m", "f"}, {"man", "woman"}, {"homme", "femme"})
+
+
+def words_in(name: str) -> list[str]:
+    bare = "".join(c for c in unicodedata.normalize("NFKD", name) if not unicodedata.combining(c))
+    return [word.lower() for word in re.findall(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])", bare)]
+
+
+def protected_basis(name: str, categories: Collection[str] = ()) -> str | None:
+    words = words_in(name)
+    of_a_thing = bool(set(words) & set(_NOT_A_PERSON.split()))
+    for basis, phrases in _PHRASES.items():
+        if any(phrase in " ".join(words) for phrase in phrases):
+            return basis
+    for basis, telling in _WORDS.items():
+        if set(words) & set(telling.split()) - ({"foreign", "colour"} if of_a_thing else set()):
+            return basis
+    if "age" in words and not of_a_thing:
+        return "age"
+    held = {each.lower() for each in categories}
+    if any(held == pair for pair in _SEXES) or held >= _SEXES[0]:
+        return "sex"
+    return "marital status" if held >= {"married", "single"} else None
