@@ -9,7 +9,7 @@ from benchmarks import optbinning_peer as peer
 from benchmarks.files import FILES, directed, directions, drafted
 from domain.training.evaluate import folds_of
 from domain.training.metrics import auc
-from domain.training.spec import FamilyName
+from domain.training.names import FamilyName
 from domain.training.spec_text import read_spec
 from domain.training.train import fit, scores_of
 from tests.support import shared

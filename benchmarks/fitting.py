@@ -10,7 +10,7 @@ from adapters.cli.output import print_table
 from adapters.examples import heloc
 from domain.scorer import Scorer
 from domain.training.layout import scorable
-from domain.training.spec import FamilyName
+from domain.training.names import FamilyName
 from domain.training.spec_text import read_spec
 from domain.training.train import train
 

@@ -6,10 +6,11 @@ from typing import Annotated, Literal
 
 import typer
 
-from adapters.cli.options import Decimal, Encoding, Family, Out, Percent, Sheet, model_name
+from adapters.cli.options import Decimal, Encoding, Out, Percent, Sheet, model_name
 from adapters.cli.output import print_table, say
 from adapters.files.disk import refuse_to_overwrite, write_file
 from domain.errors import ConflictError, InvalidError
+from domain.training.names import FamilyName
 
 app = typer.Typer()
 
@@ -22,7 +23,7 @@ def init(
     ] = None,
     target: Annotated[str | None, typer.Option(help="The column that holds the outcome.")] = None,
     bad: Annotated[str | None, typer.Option(help="Its value for a bad outcome.")] = None,
-    family: Family = "scorecard",
+    family: FamilyName = "scorecard",
     ignore: Annotated[list[str] | None, typer.Option(help="A column to leave out.")] = None,
     example: Annotated[Literal["heloc"] | None, typer.Option(help="In place of data.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,

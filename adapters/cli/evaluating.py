@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
-from adapters.cli.options import Decimal, Encoding, Family, InputFile, Json, Percent, Sheet
+from adapters.cli.options import Decimal, Encoding, InputFile, Json, Percent, Sheet
 from adapters.cli.output import print_json, say
 from adapters.files.disk import read_text
 from domain.errors import InvalidError
+from domain.training.names import FamilyName
 
 if TYPE_CHECKING:
     from domain.training.spec import Spec
@@ -93,7 +94,7 @@ def _specs(text: str, asked: list[str]) -> "list[Spec]":
 
     if (own := read_spec(text)).data is None:
         raise InvalidError("To be tested, the spec needs [data], with the keys target and bad.")
-    known, names = get_args(Family), [name for each in asked for name in each.split(",")]
+    known, names = get_args(FamilyName), [name for each in asked for name in each.split(",")]
     if "all" in names:
         names = [own.model.family, *known]
         if not find_spec("lightgbm") and own.model.family != "boosted":
@@ -101,4 +102,4 @@ def _specs(text: str, asked: list[str]) -> "list[Spec]":
             say('The family boosted is left out: it needs the extra "boosted".')
     if strange := [name for name in names if name not in known]:
         raise InvalidError(f"{strange[0]} is not a family. They are {', '.join(known)}.")
-    return [read_spec(text, cast(Family, name)) for name in dict.fromkeys(names)] or [own]
+    return [read_spec(text, cast(FamilyName, name)) for name in dict.fromkeys(names)] or [own]

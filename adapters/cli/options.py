@@ -45,7 +45,6 @@ Percent = Annotated[
     Literal["number", "fraction"] | None, typer.Option(help="Whether 45% means 45 or 0.45.")
 ]
 Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, where several would do.")]
-Family = Literal["two-layer", "additive", "scorecard", "logistic", "boosted"]
 
 
 def filters_of(given: list[str] | None) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from textwrap import wrap
 from domain.drafting.draft import Draft, Proposal
 from domain.shape import printable
 from domain.training.evidence import reading
-from domain.training.spec import FamilyName
+from domain.training.names import FamilyName
 
 _WIDTH = 100
 _PROTECTED = (

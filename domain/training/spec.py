@@ -15,9 +15,9 @@ from domain.record import Method
 from domain.scale import Scale
 from domain.shape import FaultsError, Line, Name, Sentence, refuse, shape
 from domain.training.feature_spec import FeatureSpec, Points
+from domain.training.names import FamilyName
 
 EVERY_FEATURE = "*"
-FamilyName = Literal["two-layer", "additive", "scorecard", "logistic", "boosted"]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
 

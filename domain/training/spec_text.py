@@ -9,9 +9,9 @@ from domain.errors import Fault, InvalidError, MalformedError
 from domain.scale import Scale
 from domain.shape import UNKNOWN_FIELD, read
 from domain.training.feature_spec import FeatureSpec
+from domain.training.names import FamilyName
 from domain.training.spec import (
     DataSpec,
-    FamilyName,
     ModelSpec,
     PolicySpec,
     ReasonSpec,

@@ -12,10 +12,11 @@ from domain.training.boosted import fit_boosted
 from domain.training.fitted import Fit
 from domain.training.layout import scorable
 from domain.training.linear import fit_logistic
+from domain.training.names import FamilyName
 from domain.training.points import fit_additive
 from domain.training.sample import Sample
 from domain.training.scorecard import fit_scorecard
-from domain.training.spec import FamilyName, RejectSpec, Spec
+from domain.training.spec import RejectSpec, Spec
 from domain.training.two_layer import fit_two_layer
 from domain.version import ModelVersion
 

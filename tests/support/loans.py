@@ -9,8 +9,8 @@ import numpy as np
 from domain.application import Application
 from domain.binning import decode
 from domain.decision import Case, Decider
+from domain.training.names import FamilyName
 from domain.training.sample import Sample
-from domain.training.spec import FamilyName
 from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import write_version
