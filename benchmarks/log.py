@@ -139,7 +139,9 @@ def _commands(log):
         "decisions export, CSV": ["decisions", "export", "--out", folder / "decisions.csv"],
     }.items():
         started, peak = time.perf_counter(), 0
-        command = subprocess.Popen([LENDGLASS, *arguments], env=os.environ | environment)
+        command = subprocess.Popen(
+            [LENDGLASS, *arguments], env=os.environ | environment, stdout=subprocess.DEVNULL
+        )
         while command.poll() is None:
             peak = max(peak, _peak_megabytes(command.pid))
             time.sleep(0.05)
