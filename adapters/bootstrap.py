@@ -18,6 +18,7 @@ from adapters.http.app import create_app
 from adapters.postgres.embedded import EmbeddedCluster
 from adapters.postgres.schema import migrate
 from adapters.postgres.store import PostgresStore
+from adapters.printing.letters import LetterPrinter
 from adapters.signing.notary import FolderNotary
 from adapters.stamps import stamp_now
 from adapters.telemetry import configure_logging
@@ -74,7 +75,7 @@ def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context
 
 def make_context(settings: Settings, stamp: Callable[[], Stamp] = stamp_now) -> Context:
     store, notary = PostgresStore(settings.database_url), FolderNotary(settings.data_dir)
-    return Context(store, notary, stamp, settings.retention)
+    return Context(store, notary, LetterPrinter(), stamp, settings.retention)
 
 
 def free_port(host: str, port: int) -> int:

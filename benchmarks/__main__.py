@@ -10,7 +10,15 @@ from benchmarks.heloc import workload
 if __name__ == "__main__":
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}")
     print(f"Data: {workload().source}")
-    for name in sys.argv[1:] or ["accuracy", "families", "fitting", "rules", "decide", "log"]:
+    for name in sys.argv[1:] or [
+        "accuracy",
+        "families",
+        "fitting",
+        "rules",
+        "decide",
+        "cases",
+        "log",
+    ]:
         module = import_module(f"benchmarks.{name}")
         print(f"\n{module.__doc__}\n", flush=True)
         module.run()

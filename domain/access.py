@@ -25,15 +25,26 @@ class Act(Enum):
     MANAGE_KEYS = "create, revoke or rotate keys"
     AUDIT = "read, check or export the log"
     KEEP_RECORDS = "place or release holds, erase or purge"
+    REVIEW = "review or override decisions"
+    NOTIFY = "issue notices or record their sending"
+    SETTLE_DISPUTES = "reconsider a decision or export an applicant's data"
+    TRY_VERSIONS = "backtest or shadow a model version"
 
 
 _READ_DECISIONS = {Act.READ_OWN_DECISIONS, Act.READ_ALL_DECISIONS, Act.READ_VERSIONS}
 _OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS, Act.AUDIT}
 GRANTS: dict[Role, set[Act]] = {
-    "originator": {Act.DECIDE, Act.READ_OWN_DECISIONS},
-    "reviewer": _READ_DECISIONS,
-    "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS},
-    "compliance": {*_OVERSEE, Act.GOVERN_VERSIONS, Act.KEEP_RECORDS},
+    "originator": {Act.DECIDE, Act.READ_OWN_DECISIONS, Act.NOTIFY},
+    "reviewer": {*_READ_DECISIONS, Act.REVIEW},
+    "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS, Act.TRY_VERSIONS},
+    "compliance": {
+        *_OVERSEE,
+        Act.GOVERN_VERSIONS,
+        Act.KEEP_RECORDS,
+        Act.NOTIFY,
+        Act.SETTLE_DISPUTES,
+        Act.TRY_VERSIONS,
+    },
     "auditor": _OVERSEE,
     "admin": {Act.READ_KEYS, Act.MANAGE_KEYS},
 }

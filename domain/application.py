@@ -13,6 +13,13 @@ BureauScore = Annotated[StrictInt, Field(ge=0, le=10_000)]
 
 
 @with_config(ConfigDict(extra="forbid"))
+class Bureau(TypedDict):
+    name: Line
+    address: Line
+    telephone: Line
+
+
+@with_config(ConfigDict(extra="forbid"))
 class CreditReport(TypedDict, total=False):
     """The bureau's own score and key factors. They are stored, and never scored."""
 
@@ -20,6 +27,7 @@ class CreditReport(TypedDict, total=False):
     range: tuple[BureauScore, BureauScore]
     date: Day
     key_factors: Annotated[list[Line], Field(max_length=5)]
+    bureau: Bureau
 
 
 def _possible(report: CreditReport) -> CreditReport:
@@ -30,6 +38,7 @@ def _possible(report: CreditReport) -> CreditReport:
     return report
 
 
+CheckedReport = Annotated[CreditReport, AfterValidator(_possible)]
 Features = dict[str, Annotated[Value, SkipValidation]]
 """The values are checked by the model version, which alone knows what they may be."""
 
@@ -50,7 +59,7 @@ class Application:
     """When the features were true."""
     completed_at: Timestamp | None = None
     """When the application became complete. The default is the time of the decision."""
-    credit_report: Annotated[CreditReport, AfterValidator(_possible)] | None = None
+    credit_report: CheckedReport | None = None
 
 
 def salvage(document: dict[str, Any]) -> Application | None:

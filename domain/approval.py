@@ -6,6 +6,7 @@ import numpy as np
 
 from domain.decision import Decider
 from domain.errors import Fault
+from domain.lawful import unlawful
 from domain.version import Lack, ModelVersion
 
 _SUPPLY: dict[Lack, str] = {
@@ -24,7 +25,11 @@ def objections(decider: Decider) -> list[Fault]:
 
 def what_is_lacking(version: ModelVersion) -> list[Fault]:
     lacks = version.imported.lacks if version.imported else ()
-    return [*(Fault(each, _SUPPLY[each]) for each in lacks), *missing_texts(version)]
+    return [
+        *(Fault(each, _SUPPLY[each]) for each in lacks),
+        *unlawful(version),
+        *missing_texts(version),
+    ]
 
 
 def missing_texts(version: ModelVersion) -> Iterator[Fault]:

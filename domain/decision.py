@@ -8,11 +8,12 @@ import numpy as np
 
 from domain.application import Application
 from domain.arrays import Floats
+from domain.binning import Rows
 from domain.errors import Fault
 from domain.explanations.consistent_rule import RuleFinder
 from domain.explanations.reasons import FROM_A_RULE, NO_REASON
 from domain.outcome import OUTCOMES
-from domain.record import Decision, Reason
+from domain.record import Decision, Holdout, Reason, Reconsidering
 from domain.scorer import Assessment, Scorer
 from domain.shape import printable
 from domain.strict_json import Doubtful
@@ -20,12 +21,15 @@ from domain.version import read_version, version_id
 
 
 class Case(NamedTuple):
-    """An application, with the id, time and caller that are the other inputs of its decision."""
+    """An application, with the other inputs of its decision."""
 
     application: Application
     decision_id: str
     decided_at: str
     caller: str
+    draw: float = 1
+    """For the holdout. The default is never chosen."""
+    reconsiders: Reconsidering | None = None
 
 
 class Decider:
@@ -68,6 +72,9 @@ class Decider:
         rows = [self.scorer.binner.encode(features) for features in applicants]
         return np.array(rows, np.float64).reshape(len(rows), len(self._names))
 
+    def rows_of(self, decision: Decision) -> Rows:
+        return self.scorer.binner.locate(self.encode([decision.features]))
+
     def faults(self, features: Mapping[str, object]) -> list[Fault]:
         values = self.encode([features])
         messages = {}
@@ -97,7 +104,17 @@ class Decider:
         codes, points = ranking.codes.tolist(), ranking.points.tolist()
         worst_first = np.argsort(-ranking.shortfalls, axis=1, kind="stable").tolist()
         shortfalls = (ranking.shortfalls / per_point).tolist()
-        for at, (application, decision_id, decided_at, caller) in enumerate(cases):
+        holdout = version.policy.holdout
+        marginal = holdout and self.scorer.judge.is_marginal(assessment.scores, verdicts).tolist()
+        for at, (application, decision_id, decided_at, caller, draw, link) in enumerate(cases):
+            outcome, reasons = OUTCOMES[outcomes[at]], self._reasons(codes[at], points[at])
+            drawn = None
+            if holdout and marginal and marginal[at]:
+                chosen = draw < holdout.share
+                drawn = Holdout(
+                    draw=draw, share=holdout.share, approved=chosen, reasons=reasons * chosen
+                )
+                outcome, reasons = ("approve", ()) if chosen else (outcome, reasons)
             rule, rule_status = findings[at]
             own = shortfalls[at]
             yield Decision(
@@ -109,15 +126,17 @@ class Decider:
                 model=version.name,
                 model_version=self.id,
                 synthetic=version.training.synthetic,
-                outcome=OUTCOMES[outcomes[at]],
+                outcome=outcome,
                 pd=pds[at] if scored[at] else None,
                 score=scores[at] if scored[at] else None,
                 threshold=threshold,
                 refer_threshold=version.policy.refer_at,
                 rules_fired=tuple(compress(rule_names, fired[at])),
-                reasons=self._reasons(codes[at], points[at]),
+                reasons=reasons,
                 rule=rule,
                 rule_status=rule_status,
+                holdout=drawn,
+                reconsiders=link,
                 reason_method="best-bin" if fell_back[at] else version.reasons.method,
                 ranking=tuple([(factors[f], own[f]) for f in worst_first[at]])
                 if scored[at]

@@ -41,6 +41,8 @@ class Input:
     """What a file writes for a missing value of this feature, besides an empty cell."""
     risk: Literal["rises", "falls", "free"] = "free"
     """How risk moves as the value rises, or along the list of categories."""
+    attribute: Literal["age", "unprotected"] | None = None
+    """Declares the applicant's age in years, or that a name only sounds like a protected one."""
 
     def __post_init__(self) -> None:
         refuse(self._faults())

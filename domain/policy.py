@@ -12,6 +12,7 @@ from domain.arrays import BinIndexes, Flags, Ints, kernel
 from domain.conditions import Condition
 from domain.errors import Fault
 from domain.features import Feature, Input
+from domain.holdout import HoldoutPolicy
 from domain.outcome import APPROVE, DECLINE, OUTCOMES, REFER
 from domain.scale import Scale
 from domain.shape import Line, Number, shape
@@ -42,6 +43,7 @@ class Rules:
     unseen: Literal["refuse", "refer"] = "refuse"
     """What happens to a declared category, code or missing value that training never met."""
     unseen_reason: Line = "UNSEEN_VALUE"
+    holdout: HoldoutPolicy | None = None
 
     def rule_faults(self, inputs: Mapping[str, Input]) -> Iterator[Fault]:
         names = {UNSEEN_RULE}
@@ -116,6 +118,7 @@ class Judge:
         self._refer_at = (
             self.approve_at if policy.refer_at is None else scale.units(policy.refer_at)
         )
+        self._margin = scale.units(policy.holdout.margin) if policy.holdout else 0
         self._table = RuleTable(rules, features)
         self._actions = np.array([*(OUTCOMES.index(rule.action) for rule in rules), REFER])
         self._keeps_score = np.array([*(rule.scored for rule in rules), False])
@@ -132,6 +135,12 @@ class Judge:
         _outcomes(scores, scored, fired, self._actions, self.approve_at, self._refer_at, outcomes)
         cited = fired & (self._actions == outcomes[:, None])
         return Verdicts(outcomes, fired, cited, scored, scored & (scores < self.approve_at))
+
+    def is_marginal(self, scores: Ints, verdicts: Verdicts) -> Flags:
+        """The declines that the holdout may approve."""
+        missed = self._refer_at - scores
+        marginal: Flags = (missed > 0) & (missed <= self._margin) & ~verdicts.fired.any(axis=1)
+        return marginal
 
 
 @kernel

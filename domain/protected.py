@@ -29,6 +29,12 @@ _NOT_A_PERSON = """
     property home building business company bureau history address email phone transaction
     transactions currency exchange
 """
+_RUN_TOGETHER = {
+    "age": r"(applicant|borrower|client|cust|customer|person) ?age\b(?! of)|^age at |ofbirth",
+    "marital status": "marital",
+    "sex": "gender",
+    "race": "ethnic",
+}
 _SEXES = ({"male", "female"}, {"m", "f"}, {"man", "woman"}, {"homme", "femme"})
 
 
@@ -45,6 +51,9 @@ def protected_basis(name: str, categories: Collection[str] = ()) -> str | None:
             return basis
     for basis, telling in _WORDS.items():
         if set(words) & set(telling.split()) - ({"foreign", "colour"} if of_a_thing else set()):
+            return basis
+    for basis, pattern in _RUN_TOGETHER.items():
+        if re.search(pattern, " ".join(words)):
             return basis
     if "age" in words and not of_a_thing:
         return "age"

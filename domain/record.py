@@ -1,12 +1,12 @@
 """A decision, as it is stored and answered."""
 
-from typing import Literal
+from typing import Any, Literal
 
 from domain.application import CreditReport
 from domain.conditions import Condition
 from domain.features import Value
 from domain.outcome import Outcome
-from domain.shape import shape
+from domain.shape import adapter, shape
 from domain.times import Timestamp
 
 Method = Literal["near-cutoff", "population-mean", "best-bin", "imported"]
@@ -36,6 +36,25 @@ class Rule:
 
 
 @shape
+class Holdout:
+    """A marginal decline's chance of approval. The rule still describes the decline."""
+
+    draw: float
+    share: float
+    approved: bool
+    """Whether the draw is below the share."""
+    reasons: tuple[Reason, ...]
+    """Those of the decline, where it was approved."""
+
+
+@shape
+class Reconsidering:
+    decision_id: str
+    originator: str
+    """The principal whose application it is."""
+
+
+@shape
 class DecisionSummary:
     decision_id: str
     application_id: str
@@ -60,6 +79,17 @@ class DecisionSummary:
     """The principal reasons, most important first. Empty on an approval."""
     rule: Rule | None
     rule_status: RuleStatus
+    holdout: Holdout | None
+    reconsiders: Reconsidering | None
+
+    @property
+    def originator(self) -> str:
+        return self.reconsiders.originator if self.reconsiders else self.caller
+
+    @property
+    def policy_outcome(self) -> Outcome:
+        """What the model and the policy decided, before any holdout."""
+        return "decline" if self.holdout else self.outcome
 
 
 @shape
@@ -78,3 +108,12 @@ class Decision(DecisionSummary):
 class DecisionWithReceipt(Decision):
     receipt: str
     """A signed promise that this decision is in the log. Keep it. It is not part of the record."""
+
+
+def read_decision(payload: bytes) -> Decision:
+    return adapter(Decision).validate_json(payload)
+
+
+def originator_in(record: dict[str, Any]) -> str:
+    """`Decision.originator`, of a record that is only parsed."""
+    return str(record["reconsiders"]["originator"] if record["reconsiders"] else record["caller"])

@@ -70,17 +70,25 @@ def _case(record: dict[str, Any]) -> Case:
     inputs: dict[str, Any] = {name: record.get(name) for name in _INPUTS}
     if not isinstance(inputs["features"], dict):
         inputs["features"] = {}
-    occasion = (record.get(name, "") for name in ("decision_id", "decided_at", "caller"))
-    return Case(Application(**inputs), *occasion)
+    holdout = record.get("holdout")
+    draw = holdout.get("draw") if isinstance(holdout, dict) else None
+    return Case(
+        Application(**inputs),
+        record.get("decision_id", ""),
+        record.get("decided_at", ""),
+        record.get("caller", ""),
+        draw if isinstance(draw, float) else 1,
+        record.get("reconsiders"),
+    )
 
 
 def _with_rechecked_rule(decider: Decider, decision: Decision, stored: Any) -> Decision:
     rule = None
     if isinstance(stored, dict) and isinstance(listed := stored.get("conditions"), list):
-        bins = decider.scorer.binner.locate(decider.encode([decision.features])).bins[0]
+        bins = decider.rows_of(decision).bins[0]
         with suppress(InvalidError):
             conditions = [read(Condition, each, "condition") for each in listed]
-            rule = decider.rules.recheck(conditions, bins, OUTCOMES.index(decision.outcome))
+            rule = decider.rules.recheck(conditions, bins, OUTCOMES.index(decision.policy_outcome))
     return replace(decision, rule=rule, rule_status="exhausted")
 
 

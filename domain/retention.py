@@ -4,10 +4,9 @@ from calendar import monthrange
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
+from domain.cases.standing import NOTICE_PERIOD
 from domain.errors import InvalidError
 from domain.times import timestamp
-
-_NOTICE_PERIOD = timedelta(days=30)
 
 
 @dataclass(frozen=True)
@@ -37,7 +36,7 @@ class Retention:
 
 
 def _after(decided_at: str, months: int) -> str:
-    return timestamp(_months_on(datetime.fromisoformat(decided_at) + _NOTICE_PERIOD, months))
+    return timestamp(_months_on(datetime.fromisoformat(decided_at) + NOTICE_PERIOD, months))
 
 
 def _months_on(moment: datetime, months: int) -> datetime:

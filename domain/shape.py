@@ -15,9 +15,11 @@ T = TypeVar("T")
 
 Number = int | float
 _NO_CONTROL_CHARACTERS = r"^[^\x00-\x1f\x7f]*$"
+_LINES = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]*$"
 _NAME, _DIGEST = r"^[a-z0-9][a-z0-9._@-]*$", r"^[0-9a-f]{64}$"
 _PATTERN_MESSAGES = {
     _NO_CONTROL_CHARACTERS: "must not contain a NUL or another control character",
+    _LINES: "must not contain a control character, other than a line end or a tab",
     _NAME: "must be lower-case letters a to z and digits, with . _ @ or - between them",
     _DIGEST: "must be 64 lower-case hexadecimal digits",
 }
@@ -28,6 +30,7 @@ Line = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, min_length=1, max_le
 A_LINE = re.compile(r"[^\x00-\x1f\x7f\ud800-\udfff]{1,200}")
 """The same test, outside pydantic."""
 Sentence = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, max_length=1000)]
+Note = Annotated[str, Field(pattern=_LINES, max_length=10_000)]
 
 UNKNOWN_FIELD = "is not a known field"
 _CONFIG = ConfigDict(extra="forbid", allow_inf_nan=False, use_attribute_docstrings=True)

@@ -8,11 +8,13 @@ import orjson
 from pydantic import Field
 
 from domain import limits
+from domain.cases.wording import ReviewWording
 from domain.conditions import Condition
 from domain.errors import Fault, MalformedError
 from domain.explanations.reasons import Reasoning
 from domain.features import Feature
 from domain.models.registry import Model
+from domain.notices.template import NoticeTemplate
 from domain.policy import Policy
 from domain.reference import Reference
 from domain.scale import Scale
@@ -62,6 +64,8 @@ class ModelVersion:
     model: Model
     policy: Policy
     reasons: Reasoning
+    review: ReviewWording
+    notice: NoticeTemplate | None
     conditions: Annotated[tuple[Condition, ...], Field(max_length=limits.CONDITIONS)]
     """What a consistent rule is made of, in the order that breaks ties."""
     training: Training
@@ -88,6 +92,8 @@ class ModelVersion:
                 yield Fault("policy", "a threshold has more decimal places than the score")
         if self.policy.approve_at is None and not self.is_native:
             yield Fault("policy.approve_at", "is required")
+        for gap in self.notice.gaps() if self.notice else ():
+            yield Fault(f"notice.{gap.field}", gap.message)
         factors = len(self.model.factors(self.features))
         if not len(self.reasons.baseline) == len(self.reasons.best) == factors:
             yield Fault("reasons", "each baseline must have one number for each factor")

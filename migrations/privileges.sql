@@ -17,6 +17,8 @@ BEGIN
             ON entries, payloads, decisions, leaves, nodes, model_versions, version_events, api_keys
             TO lendglass_service;
         GRANT SELECT, INSERT, DELETE ON unsealed TO lendglass_service;
+        GRANT SELECT, INSERT, UPDATE, DELETE ON cases TO lendglass_service;
+        GRANT SELECT, INSERT ON sightings TO lendglass_service;
         GRANT UPDATE (revoked_at) ON api_keys TO lendglass_service;
         GRANT SELECT, UPDATE ON catalog_revision, tree_head TO lendglass_service;
         GRANT EXECUTE ON FUNCTION erase TO lendglass_service;

@@ -1,15 +1,19 @@
 """The online check: finds in the database what an exported log cannot show."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 from itertools import islice
 
 from domain import limits
 from domain.access import Act, Caller
+from domain.audit.entry import StoredEntry
 from domain.errors import TamperedError
+from domain.record import read_decision
 from domain.shape import shape
 from domain.times import timestamp
 from service.acts import best_checkpoint
+from service.cases import EVENT_KINDS, case_of
 from service.check_catalog import catalog_findings
 from service.context import Context
 from service.integrity import damage_or_disagreement, damage_to
@@ -54,11 +58,30 @@ def _entry_findings(context: Context, tx: Transaction, indexes: range) -> Iterat
         {entry.index: entry.id for entry in entries},
         damage_or_disagreement(context, tx, entries),
     )
+    damaged |= _queue_disagreements(tx, [each for each in entries if each.id not in damaged])
     for index in indexes:
         if index not in ids:
             yield f"Entry {index} is missing."
         elif ids[index] in damaged:
             yield f"Entry {index} ({ids[index]}) is bad: {damaged[ids[index]]}."
+
+
+def _queue_disagreements(tx: Transaction, entries: Sequence[StoredEntry]) -> dict[str, str]:
+    """A false row could hide a referral or an overdue notice."""
+    payloads = {
+        e.id: e.payload for e in entries if e.leaf and e.leaf.kind == "decision" and e.payload
+    }
+    acts = defaultdict(list)
+    for act in tx.log.on(list(payloads), EVENT_KINDS):
+        # A damaged act is reported in its own place.
+        if act.leaf and act.leaf.kind in EVENT_KINDS and act.payload and not act.damage():
+            acts[act.leaf.subject].append(act)
+    rows = tx.cases.get(list(payloads))
+    return {
+        each: "its row in the table cases disagrees with the log"
+        for each, payload in payloads.items()
+        if case_of(read_decision(payload), acts[each]).row != rows.get(each)
+    }
 
 
 def _outside_findings(context: Context, tx: Transaction) -> Iterator[str]:

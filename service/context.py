@@ -14,7 +14,7 @@ from domain.errors import TamperedError, UnavailableError
 from domain.lifecycle import Shelf
 from domain.retention import Retention
 from domain.version import version_id
-from service.ports import Notary, Stamp, Store, Transaction
+from service.ports import Notary, Printer, Stamp, Store, Transaction
 
 _DECIDERS_KEPT = 32
 
@@ -30,9 +30,15 @@ class Catalog:
 
 class Context:
     def __init__(
-        self, store: Store, notary: Notary, stamp: Callable[[], Stamp], retention: Retention
+        self,
+        store: Store,
+        notary: Notary,
+        printer: Printer,
+        stamp: Callable[[], Stamp],
+        retention: Retention,
     ) -> None:
         self.store, self.notary, self.stamp, self.retention = store, notary, stamp, retention
+        self.printer = printer
         self.log_fault: str | None = None
         """Why the log could not be signed when that was last tried."""
         self.last_catalog = Catalog("", {}, Shelf([]))
@@ -65,6 +71,12 @@ class Context:
         entry = self.entry(self.stamp(), kind, actor, subject, orjson.dumps(details))
         tx.log.append([entry])
         return entry
+
+    def store_act(
+        self, tx: Transaction, stamp: Stamp, kind: Kind, actor: str, subject: str, act: object
+    ) -> None:
+        """Log an act that has a shape of its own, and may hold its stamp's id and time."""
+        tx.log.append([self.entry(stamp, kind, actor, subject, orjson.dumps(act))])
 
     def entry(
         self, stamp: Stamp, kind: Kind, actor: str, subject: str | None, payload: bytes

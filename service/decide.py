@@ -12,12 +12,14 @@ from datetime import datetime, timedelta
 
 import orjson
 
-from domain.access import Act, Caller
+from domain import limits
+from domain.access import Caller
 from domain.application import Application, salvage
 from domain.decision import Case, Decider
 from domain.errors import Fault, InvalidError, LendglassError
+from domain.holdout import draw_from
+from domain.record import Reconsidering
 from domain.shape import read
-from domain.strict_json import parse_object
 from domain.times import timestamp
 from service.authenticate import caller_in
 from service.context import Catalog, Context
@@ -39,23 +41,27 @@ class Request:
     application: Application
     claim: Claim | None
     faults: tuple[Fault, ...] = ()
+    reconsiders: Reconsidering | None = None
 
 
-def read_request(caller: Caller, body: bytes, idempotency_key: str | None) -> Request:
-    """The part that needs no database."""
-    caller.require(Act.DECIDE)
-    document = parse_object(body)
+def read_request(caller: Caller, document: object, idempotency_key: object) -> Request:
+    """The part that needs no database. The caller must be one who may decide."""
     try:
         application = read(Application, document, "application")
     except InvalidError as error:
-        if (salvaged := salvage(document)) is None:
+        if not isinstance(document, dict) or (salvaged := salvage(document)) is None:
             raise
         return Request(caller, salvaged, None, error.faults)
+    if idempotency_key is not None and not (
+        isinstance(idempotency_key, str) and 1 <= len(idempotency_key) <= limits.IDEMPOTENCY_KEY
+    ):
+        fault = Fault("Idempotency-Key", f"must have from 1 to {limits.IDEMPOTENCY_KEY} characters")
+        return Request(caller, application, None, (fault,))
     try:
+        key = None if idempotency_key is None else _digest(caller.principal, idempotency_key)
         content = _digest(caller.principal, application)
     except orjson.JSONEncodeError:  # Some feature holds what no model accepts.
         return Request(caller, application, None)
-    key = None if idempotency_key is None else _digest(caller.principal, idempotency_key)
     return Request(caller, application, Claim(content, key))
 
 
@@ -105,7 +111,9 @@ def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int
                 answers[at] = error
         fresh: dict[int, NewDecision] = {}
         for decider, own in by_decider.items():
-            for at, made in zip(own, _make(context, decider, list(own.values())), strict=True):
+            for at, made in zip(
+                own, make_decisions(context, decider, list(own.values())), strict=True
+            ):
                 if isinstance(made, NewDecision):
                     fresh[at] = made
                 else:
@@ -138,15 +146,25 @@ def _decider_for(context: Context, tx: Transaction, catalog: Catalog, request: R
     decider = context.decider(tx, chosen)
     if request.claim is None:
         raise InvalidError(_INVALID, [*request.faults, *decider.faults(application.features)])
+    if decider.version.policy.holdout and application.applicant_ref is None:
+        fault = Fault("applicant_ref", "is required, since this model has an approval holdout")
+        raise InvalidError(_INVALID, [fault, *decider.faults(application.features)])
     return decider
 
 
-def _make(
-    context: Context, decider: Decider, requests: list[Request]
+def make_decisions(
+    context: Context, decider: Decider, requests: Sequence[Request]
 ) -> list[NewDecision | InvalidError]:
     stamps = [context.stamp() for _ in requests]
     cases = [
-        Case(request.application, stamp.id, stamp.at, request.caller.principal)
+        Case(
+            request.application,
+            stamp.id,
+            stamp.at,
+            request.caller.principal,
+            _draw(context, decider, request.application),
+            request.reconsiders,
+        )
         for request, stamp in zip(requests, stamps, strict=True)
     ]
     made: list[NewDecision | InvalidError] = []
@@ -160,3 +178,10 @@ def _make(
         )
         made.append(NewDecision(entry, decision, request.claim))
     return made
+
+
+def _draw(context: Context, decider: Decider, application: Application) -> float:
+    """The same for one applicant under every version, and unknowable without the secret."""
+    if decider.version.policy.holdout is None or application.applicant_ref is None:
+        return 1
+    return draw_from(context.notary.tag(b"holdout " + application.applicant_ref.encode()))

@@ -11,7 +11,7 @@ from domain.access import Act, Caller
 from domain.audit.entry import StoredEntry
 from domain.audit.statements import Receipt
 from domain.errors import Fault, InvalidError, NotFoundError
-from domain.record import DecisionSummary
+from domain.record import DecisionSummary, originator_in
 from service.context import Context, intact_version
 from service.integrity import intact_payload, proven_payload
 from service.ports import Transaction
@@ -33,21 +33,33 @@ def find_decisions(
 ) -> tuple[list[dict[str, Any]], str | None]:
     """A page of summaries, newest first, and the cursor of the next page."""
     with context.store.transaction() as tx:
-        found = tx.decisions.find(_within_reach(caller, wanted), cursor, limit + 1)
-        records = [orjson.loads(intact_payload(entry)) for entry in found[:limit]]
-        shown = [entry.id for entry in found[:limit]]
-        context.record(
-            tx, "decisions.searched", caller.principal, None, filter=wanted.redacted(), shown=shown
-        )
-    items = [{name: record[name] for name in _SUMMARY} for record in records]
-    return items, shown[-1] if len(found) > limit else None
+        found = tx.decisions.find(within_reach(caller, wanted), cursor, limit + 1)
+        items = shown_in_a_list(context, tx, caller, found[:limit], wanted.redacted())
+    return items, found[limit - 1].id if len(found) > limit else None
+
+
+def shown_in_a_list(
+    context: Context,
+    tx: Transaction,
+    caller: Caller,
+    entries: Sequence[StoredEntry],
+    asked: dict[str, Any],
+) -> list[dict[str, Any]]:
+    """Their summaries. Who saw them is logged."""
+    records = [orjson.loads(intact_payload(entry)) for entry in entries]
+    shown = [entry.id for entry in entries]
+    search = context.record(
+        tx, "decisions.searched", caller.principal, None, filter=asked, shown=shown
+    )
+    tx.log.note_sightings(search.leaf.id, shown)
+    return [{name: record[name] for name in _SUMMARY} for record in records]
 
 
 def count_decisions(
     context: Context, caller: Caller, wanted: DecisionFilter, by: Sequence[Grouping]
 ) -> list[dict[str, Any]]:
     with context.store.transaction() as tx:
-        groups = tx.decisions.count(_within_reach(caller, wanted), by, limits.COUNT_GROUPS + 1)
+        groups = tx.decisions.count(within_reach(caller, wanted), by, limits.COUNT_GROUPS + 1)
         if len(groups) > limits.COUNT_GROUPS:
             fault = Fault("by", f"makes more than {limits.COUNT_GROUPS:,} groups")
             raise InvalidError("Narrow the filter, or export the decisions.", [fault])
@@ -74,10 +86,10 @@ def export_decisions(
             and wanted.model_version in (None, version.id)
             for feature in orjson.loads(intact_version(tx, version.id))["features"]
         }
-    return list(names), _pages(context, wanted, began.leaf.id)
+    return list(names), pages_of(context, wanted, began.leaf.id)
 
 
-def _pages(context: Context, wanted: DecisionFilter, before: str) -> Iterator[list[bytes]]:
+def pages_of(context: Context, wanted: DecisionFilter, before: str | None) -> Iterator[list[bytes]]:
     while True:
         with context.store.transaction() as tx:
             found = tx.decisions.find(wanted, before, limits.PAGE_SIZE)
@@ -87,7 +99,7 @@ def _pages(context: Context, wanted: DecisionFilter, before: str) -> Iterator[li
         before = found[-1].id
 
 
-def _within_reach(caller: Caller, wanted: DecisionFilter) -> DecisionFilter:
+def within_reach(caller: Caller, wanted: DecisionFilter) -> DecisionFilter:
     caller.require(Act.READ_OWN_DECISIONS)
     if wanted.actor not in (None, caller.principal):
         caller.require(Act.READ_ALL_DECISIONS)
@@ -99,12 +111,19 @@ def visible_decision(tx: Transaction, caller: Caller, decision_id: str) -> Store
     caller.require(Act.READ_OWN_DECISIONS)
     for entry in tx.log.get([decision_id]):
         leaf = entry.leaf
-        own = leaf is not None and leaf.actor == caller.principal
         if (leaf is None or leaf.kind == "decision") and (
-            own or caller.may(Act.READ_ALL_DECISIONS)
+            caller.may(Act.READ_ALL_DECISIONS) or _is_own(entry, caller)
         ):
             return entry
     raise NotFoundError("There is no such decision.")
+
+
+def _is_own(entry: StoredEntry, caller: Caller) -> bool:
+    """A reconsideration is made by staff, and belongs to the application's originator."""
+    if entry.leaf is None or entry.leaf.actor == caller.principal:
+        return entry.leaf is not None
+    readable = entry.payload if not entry.damage() else None
+    return readable is not None and originator_in(orjson.loads(readable)) == caller.principal
 
 
 def answer_again(context: Context, tx: Transaction, entry: StoredEntry) -> bytes:

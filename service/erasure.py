@@ -6,29 +6,22 @@ Payloads, salts and search columns go. Leaves stay, and with them every proof.
 from collections.abc import Iterator, Sequence
 from typing import Literal
 
-import orjson
-
 from domain import limits
 from domain.access import Act, Caller
-from domain.audit.entry import StoredEntry
-from domain.errors import ConflictError, Fault, InvalidError, NotFoundError, TamperedError
-from domain.shape import Line, Name, shape
+from domain.errors import ConflictError, Fault, TamperedError
+from domain.record import Decision, read_decision
+from domain.shape import shape
+from service.cases import EVENT_KINDS
 from service.context import Context
 from service.holds import Hold, all_holds
-from service.integrity import damage_to, intact_payload
+from service.integrity import damage_or_disagreement, intact_payload
+from service.person import NAMING, Person, decisions_of, not_found
 from service.ports import Transaction
-from service.query import IDENTIFIERS, DecisionFilter, EntryId
-
-_NAMING = ("decision_id", *IDENTIFIERS)
+from service.query import DecisionFilter
 
 
 @shape
-class ErasureRequest:
-    decision_id: EntryId | None = None
-    application_id: Line | None = None
-    applicant_ref: Line | None = None
-    actor: Name | None = None
-    """The originator whose identifiers these are. Needed where several use the same one."""
+class ErasureRequest(Person):
     dry_run: bool = False
 
 
@@ -43,27 +36,24 @@ class Erasure:
 def erase(context: Context, caller: Caller, request: ErasureRequest) -> Erasure:
     """All of the decisions that the request names, or none."""
     caller.require(Act.KEEP_RECORDS)
-    named = {name: getattr(request, name) for name in _NAMING}
-    if not any(named.values()):
-        raise InvalidError(f"Say whom to erase, with one of {', '.join(_NAMING)}.")
-    wanted = DecisionFilter(**named, actor=request.actor)
     with context.store.transaction() as tx:
         tx.log.lock_erasure()
-        ids = tx.decisions.ids(wanted, [], None, limits.PAGE_SIZE + 1)
-        if not ids:
-            raise NotFoundError("No stored decision matches. It may have been erased already.")
-        if len(ids) > limits.PAGE_SIZE:
-            raise InvalidError(f"More than {limits.PAGE_SIZE:,} decisions match.")
-        entries, holds = _proven(context, tx, ids), all_holds(context, tx)
-        if len(actors := sorted({entry.leaf.actor for entry in entries if entry.leaf})) > 1:
-            fault = Fault("actor", f"must be one of {', '.join(actors)}")
-            raise InvalidError("Several originators use this identifier.", [fault])
-        if held := list(_held(tx, wanted, ids, holds)):
+        ids, holds = decisions_of(tx, request), all_holds(context, tx)
+        records = _proven(context, tx, ids)
+        named = {(name, getattr(each, name)) for each in (request, *records) for name in NAMING}
+        spent = _spent(tx, [h for h in holds if named & h.covers.given().items()], ids)
+        if not ids and not spent:
+            raise not_found()
+        if held := list(_held(tx, ids, holds)):
             raise ConflictError("Nothing was erased: a legal hold applies.", held, "under_hold")
-        if recent := list(_too_recent(context, entries)):
+        now = context.stamp().at
+        kept = {i: context.retention.erasable_from(at) for i, at in _last_acts(tx, records).items()}
+        if recent := [Fault(i, f"must be kept until {at}") for i, at in kept.items() if at > now]:
             message = "Nothing was erased: the law requires the record for longer."
             raise ConflictError(message, recent, "inside_minimum_retention")
-        entry = None if request.dry_run else _erase(context, tx, caller, entries, holds, "request")
+        entry = (
+            None if request.dry_run else _erase(context, tx, caller, ids, spent, holds, "request")
+        )
     return Erasure(decisions=ids, entry=entry)
 
 
@@ -77,56 +67,69 @@ def purge(context: Context, caller: Caller, cursor: str | None, dry_run: bool) -
         old = DecisionFilter(end=retention.none_expired_after(now))
         held = [hold.covers for hold in holds if not hold.released_at]
         ids = tx.decisions.ids(old, held, cursor, limits.PAGE_SIZE)
-        due = [
-            e for e in _proven(context, tx, ids) if e.leaf and retention.expires(e.leaf.at) <= now
-        ]
-        entry = (
-            _erase(context, tx, caller, due, holds, "retention") if due and not dry_run else None
-        )
+        last_acts = _last_acts(tx, _proven(context, tx, ids))
+        due = [each for each, at in last_acts.items() if retention.expires(at) <= now]
+        spent, entry = _spent(tx, holds, due), None
+        if (due or spent) and not dry_run:
+            entry = _erase(context, tx, caller, due, spent, holds, "retention")
     next_cursor = ids[-1] if len(ids) == limits.PAGE_SIZE else None
-    return Erasure(decisions=[each.id for each in due], entry=entry, next_cursor=next_cursor)
+    return Erasure(decisions=due, entry=entry, next_cursor=next_cursor)
 
 
-def _proven(context: Context, tx: Transaction, ids: Sequence[str]) -> list[StoredEntry]:
-    """An erasure must not make earlier tampering look lawful."""
+def _proven(context: Context, tx: Transaction, ids: Sequence[str]) -> list[Decision]:
+    """An erasure must not make tampering look lawful, or be steered by a false search column."""
     entries = tx.log.get(ids)
-    if damaged := damage_to(context, tx, entries):
+    if damaged := damage_or_disagreement(context, tx, entries):
         faults = [Fault(entry_id, damage) for entry_id, damage in damaged.items()]
         raise TamperedError("Nothing was erased: records were changed.", faults)
-    return entries
+    return [read_decision(intact_payload(entry)) for entry in entries]
 
 
-def _held(
-    tx: Transaction, wanted: DecisionFilter, ids: list[str], holds: list[Hold]
-) -> Iterator[Fault]:
+def _last_acts(tx: Transaction, records: Sequence[Decision]) -> dict[str, str]:
+    """By decision, when it was last reviewed or told of. Retention is counted from then."""
+    last = {each.decision_id: each.decided_at for each in records}
+    for entry in tx.log.on(list(last), EVENT_KINDS):
+        if entry.leaf and entry.leaf.subject in last:
+            last[entry.leaf.subject] = max(last[entry.leaf.subject], entry.leaf.at)
+    return last
+
+
+def _held(tx: Transaction, ids: list[str], holds: list[Hold]) -> Iterator[Fault]:
     for hold in holds:
         if not hold.released_at:
-            free = set(tx.decisions.ids(wanted, [hold.covers], None, len(ids)))
-            yield from (Fault(i, f"is under the hold {hold.id}") for i in ids if i not in free)
+            yield from (
+                Fault(i, f"is under the hold {hold.id}")
+                for i in tx.decisions.meeting(hold.covers, ids)
+            )
 
 
-def _too_recent(context: Context, entries: list[StoredEntry]) -> Iterator[Fault]:
-    now = context.stamp().at
-    for entry in entries:
-        if entry.leaf and (until := context.retention.erasable_from(entry.leaf.at)) > now:
-            yield Fault(entry.id, f"must be kept until {until}")
+def _spent(tx: Transaction, holds: Sequence[Hold], going: Sequence[str]) -> list[str]:
+    """A released hold that names someone goes with the last of their decisions."""
+    spent = []
+    for hold in holds:
+        names = {name: value for name, value in hold.covers.given().items() if name in NAMING}
+        if hold.released_at and names:
+            left = tx.decisions.ids(DecisionFilter(**names), [], None, len(going) + 1)
+            spent += [hold.id] * (set(left) <= set(going))
+    return spent
 
 
 def _erase(
     context: Context,
     tx: Transaction,
     caller: Caller,
-    decisions: list[StoredEntry],
+    decisions: list[str],
+    spent: list[str],
     holds: list[Hold],
     ground: Literal["request", "retention"],
 ) -> str:
-    """With the decisions go the acts on them, and the released holds that name them."""
-    records = [orjson.loads(intact_payload(entry)) for entry in decisions]
-    names = {(name, record[name]) for record in records for name in _NAMING}
-    spent = [h.id for h in holds if h.released_at and names & h.covers.given().items()]
-    ids = [entry.id for entry in decisions]
-    gone = [*ids, *tx.log.about(ids), *spent]
-    details = {"ground": ground, "retention": context.retention, "entries": gone}
+    """With the decisions go the acts on them. The entry lists the holds that were considered."""
+    details = {
+        "ground": ground,
+        "retention": context.retention,
+        "holds": [hold.id for hold in holds],
+        "entries": [*decisions, *tx.log.about(decisions), *spent],
+    }
     erasure = context.record(tx, "erasure", caller.principal, None, **details).leaf.id
     tx.log.erase(erasure)
     return erasure

@@ -8,6 +8,7 @@ import orjson
 from domain.audit.entry import NOT_ERASED, StoredEntry
 from domain.audit.merkle import forks, leaf_hash, proven_hashes
 from domain.errors import ErasedError, TamperedError
+from domain.record import originator_in
 from service.context import Context
 from service.ports import Transaction
 from service.tree import span_hashes, trusted_tree
@@ -96,5 +97,6 @@ def _disagreement(
     else:
         record = orjson.loads(entry.payload)
         record["reasons"] = [reason["code"] for reason in record["reasons"]]
+        record["originator"] = originator_in(record)
         wrong += [name for name, value in row.items() if record[name] != value]
     return f"its search columns disagree with it on {', '.join(wrong)}" if wrong else None

@@ -5,11 +5,13 @@ from contextlib import AbstractContextManager
 from typing import Any, NamedTuple, Protocol
 
 from domain.access import Caller, KeyRecord
-from domain.audit.entry import Entry, StoredEntry
+from domain.audit.entry import Entry, Kind, StoredEntry
 from domain.audit.merkle import Place
+from domain.cases.standing import Status
 from domain.lifecycle import Event, VersionRecord
+from domain.notices.letter import Letter
 from domain.record import Decision
-from service.query import ActFilter, DecisionFilter, Grouping
+from service.query import ActFilter, DecisionFilter, Grouping, Queue
 
 
 class Stamp(NamedTuple):
@@ -55,6 +57,16 @@ class Queued(NamedTuple):
     tag: bytes
 
 
+class CaseRow(NamedTuple):
+    """A copy of a decision's standing, for the work queues."""
+
+    id: str
+    actor: str
+    status: Status
+    due: str
+    sent_at: str | None
+
+
 class Log(Protocol):
     def append(self, new: Sequence[Entry]) -> None:
         """Store the entries, and queue them to be sealed."""
@@ -73,6 +85,13 @@ class Log(Protocol):
 
     def about(self, subjects: Sequence[str]) -> list[str]:
         """The ids of the acts on these subjects that still have a payload."""
+
+    def on(self, subjects: Sequence[str], kinds: Collection[Kind]) -> list[StoredEntry]:
+        """The acts of these kinds on these subjects, oldest first."""
+
+    def note_sightings(self, search: str, shown: Sequence[str]) -> None: ...
+
+    def searches_showing(self, decision_id: str) -> list[StoredEntry]: ...
 
     def lock_erasure(self) -> None:
         """Until commit, no other transaction erases anything or changes a hold."""
@@ -146,7 +165,8 @@ class Decisions(Protocol):
         at any time or, for a claim without one, on the same content after `since`.
         """
 
-    def add(self, new: Sequence[NewDecision]) -> None: ...
+    def add(self, new: Sequence[NewDecision]) -> None:
+        """Also opens a case for each that is not an approval."""
 
     def find(self, wanted: DecisionFilter, before: str | None, limit: int) -> list[StoredEntry]:
         """Newest first."""
@@ -160,6 +180,8 @@ class Decisions(Protocol):
     ) -> list[str]:
         """Oldest first."""
 
+    def meeting(self, wanted: DecisionFilter, ids: Sequence[str]) -> list[str]: ...
+
     def count(
         self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int
     ) -> list[dict[str, Any]]:
@@ -170,6 +192,30 @@ class Decisions(Protocol):
 
     def copies(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
         """By id, the search columns, under the record's names for them. Reasons are codes."""
+
+
+class Cases(Protocol):
+    def lock(self, decision_id: str) -> None:
+        """Until commit, no other transaction acts on this decision or erases anything."""
+
+    def put(self, decision_id: str, row: CaseRow | None) -> None: ...
+
+    def get(self, ids: Sequence[str]) -> dict[str, CaseRow]: ...
+
+    def find(
+        self, queue: Queue, actor: str | None, now: str, after: tuple[str, str] | None, limit: int
+    ) -> list[CaseRow]:
+        """By due date and id, which `after` gives of the last one seen."""
+
+    def count(self, actor: str | None, now: str) -> dict[str, int]:
+        """Of each queue, and `sent_in_time`."""
+
+
+class Printer(Protocol):
+    def html(self, letter: Letter) -> str: ...
+
+    def pdf(self, letter: Letter, issued_at: str) -> bytes:
+        """`ConflictError` if no font can show some of its text."""
 
 
 class Versions(Protocol):
@@ -211,6 +257,8 @@ class Transaction(Protocol):
     def tree(self) -> Tree: ...
     @property
     def decisions(self) -> Decisions: ...
+    @property
+    def cases(self) -> Cases: ...
     @property
     def versions(self) -> Versions: ...
     @property

@@ -41,7 +41,7 @@ def prove_inclusion(context: Context, caller: Caller, decision_id: str) -> Inclu
     size, root = signed.checkpoint.size, signed.checkpoint.root
     with context.store.transaction() as tx:
         entry = visible_decision(tx, caller, decision_id)
-        if entry.index is not None:
+        if entry.index is not None and not entry.damage():
             path = proof_of(tx, inclusion_spans(entry.index, size))
             if is_included(entry.index, leaf_hash(entry.leaf_bytes), size, root, path):
                 return InclusionProof(

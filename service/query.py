@@ -25,6 +25,7 @@ Grouping = Literal[
     "reason",
     "actor",
 ]
+Queue = Literal["referred", "due", "overdue", "late"]
 IDENTIFIERS = ("application_id", "applicant_ref")
 """The filters whose values are personal data."""
 
@@ -40,7 +41,7 @@ class DecisionFilter:
     reason: Line | None = None
     """A reason code that the decision gave."""
     actor: Name | None = None
-    """The principal that asked for the decision."""
+    """The principal whose application it is."""
     min_score: float | None = None
     max_score: float | None = None
     start: Annotated[DayOrTime | None, Field(alias="from")] = None

@@ -29,7 +29,7 @@ def govern(context: Context, caller: Caller, wanted: str, action: Action) -> Ver
     """Approve, activate or withdraw. Rolling back is activating an earlier version."""
     caller.require(Act.GOVERN_VERSIONS)
     with context.store.transaction() as tx:
-        needed = is_needed(action, _record(tx, wanted), caller.principal)
+        needed = is_needed(action, version_record(tx, wanted), caller.principal)
         # Loading the version is slow, so it is done before decisions are held off.
         if needed and action != "withdrawn" and (found := objections(context.decider(tx, wanted))):
             raise InvalidError("This version cannot be approved.", found, "version_not_approvable")
@@ -45,35 +45,35 @@ def list_versions(context: Context, caller: Caller) -> list[VersionRecord]:
 def get_version(context: Context, caller: Caller, wanted: str) -> VersionRecord:
     caller.require(Act.READ_VERSIONS)
     with context.store.transaction() as tx:
-        return _record(tx, wanted)
+        return version_record(tx, wanted)
 
 
 def version_file(context: Context, caller: Caller, wanted: str) -> bytes:
     caller.require(Act.READ_VERSIONS)
     with context.store.transaction() as tx:
-        return intact_version(tx, _record(tx, wanted).id)
+        return intact_version(tx, version_record(tx, wanted).id)
 
 
-def live_versions(context: Context) -> list[ModelVersion]:
-    """Also loads them, so a service that has called this is ready to decide."""
+def live_versions(context: Context) -> dict[str, ModelVersion]:
+    """By id. Also loads them, so a service that has called this is ready to decide."""
     with context.store.transaction() as tx:
         live = context.catalog(tx).shelf.live
-        return [context.decider(tx, live[model]).version for model in sorted(live)]
+        return {live[model]: context.decider(tx, live[model]).version for model in sorted(live)}
 
 
 def _apply(
     context: Context, tx: Transaction, caller: Caller, wanted: str, action: Action
 ) -> VersionRecord:
     tx.revisions.advance()
-    record = _record(tx, wanted)
+    record = version_record(tx, wanted)
     if not is_needed(action, record, caller.principal):
         return record
     leaf = context.record(tx, KINDS[action], caller.principal, wanted, model=record.model).leaf
     tx.versions.add_event(wanted, leaf.id, Event(action=action, actor=leaf.actor, at=leaf.at))
-    return _record(tx, wanted)
+    return version_record(tx, wanted)
 
 
-def _record(tx: Transaction, wanted: str) -> VersionRecord:
+def version_record(tx: Transaction, wanted: str) -> VersionRecord:
     for record in tx.versions.all():
         if record.id == wanted:
             return record

@@ -75,7 +75,11 @@ class Client:
                     raise _refusal(response)
                 yield response
         except httpx.TransportError as error:
-            raise UnavailableError(f"No complete answer from {self._url}: {error}") from None
+            cut_short = isinstance(error, httpx.RemoteProtocolError) and path.endswith("/export")
+            hint = (
+                " A changed record also stops an export: run `lendglass audit check`." * cut_short
+            )
+            raise UnavailableError(f"No complete answer from {self._url}: {error}.{hint}") from None
 
 
 def _refusal(response: "httpx.Response") -> LendglassError:

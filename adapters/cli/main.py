@@ -6,6 +6,8 @@ import typer
 
 from adapters.cli import (
     audit,
+    batch,
+    cases,
     decisions,
     demo,
     drafting,
@@ -16,6 +18,7 @@ from adapters.cli import (
     records,
     replay,
     serving,
+    trials,
 )
 from domain.errors import LendglassError, UnavailableError
 
@@ -29,8 +32,10 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would show variables, which hold applicants' data.
     rich_markup_mode=None,
 )
-for commands in (demo, serving, drafting, modelling, evaluating, replay):
+for commands in (demo, serving, drafting, modelling, evaluating, batch, replay):
     app.add_typer(commands.app)
+models.app.add_typer(trials.app)
+app.add_typer(cases.app, name="cases")
 app.add_typer(models.app, name="models")
 app.add_typer(decisions.app, name="decisions")
 app.add_typer(audit.app, name="audit")

@@ -146,6 +146,6 @@ def _save(version: "ModelVersion", out: Path) -> None:
 
     write_file(out, body := write_version(version))
     if lacking := what_is_lacking(version):
-        say(f"It can score files. It cannot be approved until {len(lacking)} things are supplied:")
+        say(f"It can score files. It cannot be approved until these {len(lacking)} are put right:")
         say("\n".join(f"  {fault}" for fault in lacking[:10]) + ("\n  ..." * (len(lacking) > 10)))
     typer.echo(version_id(body))

@@ -64,7 +64,7 @@ def show(version: VersionOrFile, as_json: Json = False) -> None:
     from adapters.cli.version_sheet import print_version
     from domain.version import read_version
 
-    body, record = _fetch(version)
+    body, record = fetch_version(version)
     if as_json:
         print_json(record or json.loads(body))
         return
@@ -87,7 +87,7 @@ def export(
 ) -> None:
     """Save a version: as it was submitted, as PMML or SQL, or its points table as CSV."""
     refuse_to_overwrite(out, Path(version) if Path(version).is_file() else None)
-    body, _ = _fetch(version)
+    body, _ = fetch_version(version)
     chosen = form or out.suffix.lower().lstrip(".").replace("xml", "pmml")
     if chosen in ("pmml", "sql", "csv"):
         from adapters.formats.pmml.writer import write_pmml
@@ -106,7 +106,7 @@ def export(
     write_file(out, body)
 
 
-def _fetch(version: str) -> tuple[bytes, Any]:
+def fetch_version(version: str) -> tuple[bytes, Any]:
     """A version's bytes, with the service's record of it unless it is a file."""
     if Path(version).is_file():
         return Path(version).read_bytes(), None

@@ -12,10 +12,10 @@ import typer
 from adapters.cli.client import Client
 from adapters.files.bundle import Bundle, UnexplainedOnDisk
 from adapters.files.disk import read_text
-from domain.audit.entry import read_leaf
+from domain.audit.answers import KeptAnswer
 from domain.audit.merkle import is_consistent, is_included, leaf_hash
 from domain.audit.notes import PublicKey
-from domain.audit.statements import Checkpoint, KeyChain, Receipt
+from domain.audit.statements import Checkpoint, KeyChain
 from domain.audit.verify import Verification
 from domain.errors import LendglassError, MalformedError, NotFoundError, TamperedError
 
@@ -24,7 +24,7 @@ def verify_bundle(
     folder: Path, key: str | None, since: Path | None, receipts: Sequence[Path], replay: bool
 ) -> None:
     bundle, trusted = Bundle(folder), _public_key(key)
-    earlier, promises = _checkpoint_note(since), _receipt_notes(receipts)
+    earlier, promises = _checkpoint_note(since), _kept_answers(receipts)
     with _verdict(trusted, "the bundle's own"), closing(UnexplainedOnDisk()) as unexplained:
         keys = KeyChain(bundle.key_notes(), trusted)
         checkpoint = keys.current_checkpoint(bundle.checkpoint())
@@ -34,7 +34,7 @@ def verify_bundle(
             bundle.version_file,
             unexplained,
             keys.earlier_checkpoint(earlier) if earlier else None,
-            [keys.receipt(note) for note in promises],
+            [each for each in promises if keys.receipt(each.note)],
         )
         if replay:
             from domain.replay_log import replay_log
@@ -52,19 +52,19 @@ def verify_bundle(
             typer.echo(
                 f"The log was restarted under a new key {starts - 1} times: see log.started."
             )
-        _say_what_held(earlier, promises)
+        _say_what_held(keys, trusted, earlier, len(promises))
 
 
 def prove_online(key: str | None, since: Path | None, receipts: Sequence[Path]) -> None:
     client, trusted = Client.from_environment(), _public_key(key)
-    earlier, promises = _checkpoint_note(since), _receipt_notes(receipts)
+    earlier, promises = _checkpoint_note(since), _kept_answers(receipts)
     with _verdict(trusted, "the service's own"):
         keys = KeyChain(client.get("/log/keys")["notes"], trusted)
         if earlier:
             _prove_extension(client, keys, keys.earlier_checkpoint(earlier))
-        for note in promises:
-            _prove_receipt(client, keys, keys.receipt(note))
-        _say_what_held(earlier, promises)
+        for answer in promises:
+            _prove_receipt(client, keys, answer)
+        _say_what_held(keys, trusted, earlier, len(promises))
 
 
 def _prove_extension(client: Client, keys: KeyChain, earlier: Checkpoint) -> None:
@@ -77,17 +77,22 @@ def _prove_extension(client: Client, keys: KeyChain, earlier: Checkpoint) -> Non
     raise TamperedError("The log does not extend the earlier checkpoint.")
 
 
-def _prove_receipt(client: Client, keys: KeyChain, receipt: Receipt) -> None:
-    leaf = read_leaf(receipt.leaf)
-    assert leaf is not None  # The log's key signed it.
-    broken = TamperedError(f"Decision {leaf.id} has a signed receipt, and the log gives no proof.")
+def _prove_receipt(client: Client, keys: KeyChain, answer: KeptAnswer) -> None:
+    receipt, path = keys.receipt(answer.note), f"/decisions/{answer.leaf.id}"
+    broken = f"Decision {answer.leaf.id} has a signed receipt, and the log gives no proof."
     try:
-        proof = client.get(f"/decisions/{leaf.id}/proof")
+        proof = client.get(f"{path}/proof")
     except LendglassError as error:
-        raise broken if error.code in (NotFoundError.code, TamperedError.code) else error from None
+        if error.code == NotFoundError.code:
+            broken += f" Only {answer.leaf.actor} and staff may ask for it: check your API key."
+        elif error.code != TamperedError.code:
+            raise
+        raise TamperedError(broken) from None
     now, hashes = keys.current_checkpoint(proof["checkpoint"]), map(b64decode, proof["hashes"])
     if not is_included(proof["index"], leaf_hash(receipt.leaf), now.size, now.root, list(hashes)):
-        raise broken
+        raise TamperedError(broken)
+    if answer.unproven:
+        answer.require_same(client.send("GET", path).content.rpartition(b',"receipt":')[0] + b"}")
 
 
 @contextmanager
@@ -104,24 +109,32 @@ def _verdict(trusted: PublicKey | None, whose: str) -> Iterator[None]:
         )
 
 
-def _say_what_held(earlier: str | None, receipts: Sequence[str]) -> None:
+def _say_what_held(
+    keys: KeyChain, trusted: PublicKey | None, earlier: str | None, receipts: int
+) -> None:
     if earlier:
         typer.echo(f"The log extends the earlier checkpoint of {Checkpoint.parse(earlier).size:,}.")
     if receipts:
-        typer.echo(f"The log holds the decisions of all {len(receipts):,} receipts.")
+        typer.echo(f"The log holds the decisions of all {receipts:,} receipts.")
+    if trusted and trusted != keys.keys[-1]:
+        typer.echo(
+            "The key that was given has been replaced. If it was stolen, it proves nothing: "
+            "get the current one by a way that avoids the service."
+        )
 
 
 def _public_key(given: str | None) -> PublicKey | None:
     """The key itself, or a file that holds it."""
     if given is None:
         return None
-    return PublicKey.parse((read_text(Path(given)) if Path(given).is_file() else given).strip())
+    is_file = Path(given).is_file() or "+" not in given
+    return PublicKey.parse((read_text(Path(given)) if is_file else given).strip())
 
 
 def _checkpoint_note(path: Path | None) -> str | None:
     if path is None:
         return None
-    note = read_text(path).strip() + "\n"
+    note = "".join(f"{line.strip()}\n" for line in read_text(path).strip().splitlines())
     try:
         Checkpoint.parse(note)
     except MalformedError:
@@ -129,18 +142,17 @@ def _checkpoint_note(path: Path | None) -> str | None:
     return note
 
 
-def _receipt_notes(paths: Sequence[Path]) -> list[str]:
-    """Each file holds answers of /decide: one, or several one after another."""
-    notes, decoder = [], json.JSONDecoder()
+def _kept_answers(paths: Sequence[Path]) -> list[KeptAnswer]:
+    """Each file holds answers of /decide: one, several one after another, or a list."""
+    answers, decoder = [], json.JSONDecoder()
     for path in paths:
-        text, at = read_text(path).strip(), 0
+        text, at = read_text(path).rstrip("] \t\n"), 0
         try:
             while at < len(text) or not at:
                 answer, end = decoder.raw_decode(text, text.index("{", at))
-                Receipt.parse(answer["receipt"])
-                notes.append(answer["receipt"])
+                answers.append(KeptAnswer.parse(answer))
                 at = end
-        except (ValueError, KeyError, AttributeError, MalformedError):
+        except (ValueError, KeyError, AttributeError, TypeError, MalformedError):
             line = text.count("\n", 0, at + 1) + 1
             raise MalformedError(f"{path}, line {line}: expected an answer of /decide.") from None
-    return notes
+    return answers

@@ -1,8 +1,11 @@
 """A model version in words, for whoever approves it."""
 
+from dataclasses import asdict
+
 import typer
 
 from adapters.cli.output import print_table
+from domain.changes import flattened, rule_in_words
 from domain.shape import plain
 from domain.version import ModelVersion
 
@@ -19,26 +22,32 @@ def print_version(version: ModelVersion) -> None:
         f"Values unseen in training: {policy.unseen}.\n"
         f"Reasons: up to {version.reasons.limit}, by the {version.reasons.method} method."
     )
+    if policy.holdout:
+        typer.echo(
+            f"Holdout: approves {policy.holdout.share:.2%} of the declines that miss by "
+            f"{policy.holdout.margin:g} points or less."
+        )
     for rule in policy.rules:
-        when = " and ".join(each.in_words(by_name[each.feature], {}) for each in rule.when)
-        typer.echo(f"\nRule {rule.name}: {rule.action} where {when}.")
+        typer.echo(f"\nRule {rule.name}: {rule_in_words(version, rule)}.")
         typer.echo(f"  {rule.reason}: {texts.get(rule.reason, '(no text)')}")
-    formula = version.model.formula(version.features)
-    table = formula and not formula.stages and dict(zip(by_name, formula.lookups, strict=True))
-    if formula and table:
-        typer.echo(f"\nBase points: {_points(version, formula.base)}")
     for name, levels in version.model.factors(version.features).items():
         feature = by_name[name] if levels[0].counts else None
         about = f": {feature.expectation}; risk {feature.risk}" if feature else ""
+        if feature and feature.attribute:
+            about += f"; DECLARED {feature.attribute}"
+        points = [
+            plain(each / version.scale.per_point)
+            for each in (feature and version.model.points_of(name)) or ()
+        ]
         typer.echo(f"\n{name}{about}")
         print_table(
-            ["  bin", "rows", "bad", "points" if table else "", "code", "text"],
+            ["  bin", "rows", "bad", "points" if points else "", "code", "text"],
             [
                 (
                     f"  {level.label}",
                     level.counts and level.counts.rows,
                     level.counts and level.counts.bads,
-                    _points(version, table[name][at]) if table else "",
+                    points[at] if points else "",
                     level.reason,
                     texts.get(level.reason) or "(no text)",
                 )
@@ -46,6 +55,15 @@ def print_version(version: ModelVersion) -> None:
                 if level.known
             ],
         )
+    for title, table in [
+        ("Reviewers' reasons", version.review.reasons),
+        ("Override reasons", version.review.overrides),
+        ("Notice", flattened(asdict(version.notice)) if version.notice else {}),
+    ]:
+        typer.echo(f"\n{title}{'' if table else ': none'}")
+        for key, words in table.items():
+            if words:
+                typer.echo(f"  {key}: {words}")
 
 
 def _origin(version: ModelVersion) -> str:
@@ -58,7 +76,3 @@ def _origin(version: ModelVersion) -> str:
     )
     rows = f"Made with {training.rows:,} rows, {training.bads:,} bad."
     return origin + rows + rejects * bool(training.inferred)
-
-
-def _points(version: ModelVersion, units: object) -> object:
-    return plain(units / version.scale.per_point) if isinstance(units, int) else "by its value"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
+from unicodedata import normalize
 
 import numpy as np
 
@@ -18,6 +19,7 @@ from domain.training.sample import Sample
 from domain.training.spec import Spec
 
 _WEIGHT = Input(type="number", min=0)
+_TRUTHS = {"true": "1", "false": "0"}
 
 
 def read_values(table: Table, inputs: Mapping[str, Input], options: ReadOptions) -> Floats:
@@ -110,16 +112,23 @@ def _label(text: str) -> str:
 
 
 def _positions(column: Column, declared: Input) -> Floats:
-    """A code is as it was typed. Only if it is unlisted is 1.0 tried as 1, or TRUE as true."""
-    categories, listed = Categories(declared), set(declared.categories)
-    truths = {each.lower(): each for each in listed if each.lower() in ("true", "false")}
+    """A code is as it was typed. Only if it is unlisted is 1.0 tried as 1, or TRUE as true.
+
+    Cells are trimmed, so a category that an imported model pads is matched without its padding.
+    """
+    categories = Categories(declared)
+    spelled = {normalize("NFC", each.strip()): each for each in declared.categories}
+    spelled |= {each: each for each in declared.categories}
+    truths = {each.lower(): each for each in declared.categories if each.lower() in _TRUTHS}
+    if len(truths) == len(declared.categories):
+        truths |= {_TRUTHS[word]: each for word, each in truths.items()}
 
     def position(text: str) -> float:
         if not text or text in declared.missing_as:
             return MISSING
-        if text not in listed:
-            text = truths.get(text.lower()) or re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
-        return categories.position(text)
+        whole = re.sub(r"^(-?[0-9]+)[.,]0+$", r"\1", text)
+        tried = (spelled.get(text), spelled.get(normalize("NFC", whole)), truths.get(whole.lower()))
+        return categories.position(next(filter(None, tried), text))
 
     return np.array(list(map(position, column.texts.to_pylist())), np.float64)
 

@@ -22,7 +22,9 @@ _FORMATS = (
     "%d-%m-%y",
     "%m-%d-%y",
     "%d-%b-%Y",
+    "%d-%b-%y",
     "%b-%Y",
+    "%b-%y",
 )
 _TIME_OF_DAY = re.compile(r"[T ]\d{1,2}:\d\d.*")
 

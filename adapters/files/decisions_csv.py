@@ -28,7 +28,7 @@ _BETWEEN = " | "
 
 
 def decisions_csv(features: Sequence[str], pages: Iterable[list[bytes]]) -> Iterator[bytes]:
-    lists = ["rules_fired", "reason_codes", "reason_texts", "rule"]
+    lists = ["rules_fired", "reason_codes", "reason_texts", "rule", "holdout", "reconsiders"]
     yield _text([[*_FIELDS, *lists, *(f"features.{name}" for name in features)]])
     for page in pages:
         yield _text(_row(payload, features) for payload in page)
@@ -41,6 +41,8 @@ def _row(payload: bytes, features: Sequence[str]) -> list[object]:
         _BETWEEN.join(record["rules_fired"]),
         *(_BETWEEN.join(reason[part] for reason in record["reasons"]) for part in ("code", "text")),
         record["rule"] and record["rule"]["text"],
+        record["holdout"] and record["holdout"]["approved"],
+        record["reconsiders"] and record["reconsiders"]["decision_id"],
         *map(record["features"].get, features),
     ]
 

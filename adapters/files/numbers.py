@@ -58,6 +58,8 @@ class Spellings:
                 texts = pc.replace_substring_regex(texts, f"[{grouping}{_OTHER_GROUPING}]|^[+]", "")
                 texts = pc.replace_substring(texts, decimal, ".")
             numbers[which] = pc.cast(texts, "float64")
+        if not self._bare and (matches(self.texts, "(?i)^(true|false|0|1)$") | self.blank).all():
+            numbers[~self.blank] = matches(self.texts, "(?i)^(true|1)$")[~self.blank]
         return numbers
 
 
@@ -81,21 +83,25 @@ def read_numbers(
 
 
 def _decimal_style(table: Table, columns: Mapping[str, Spellings]) -> str:
-    """Whichever style alone explains some cell. 1,234 and 1.234 on their own explain neither."""
-    point = sum(
-        int((c.typed & c.reads["point"] & ~c.reads["comma"]).sum()) for c in columns.values()
+    """Whichever style alone explains more cells. 1,234 and 1.234 on their own explain neither.
+
+    A slip or two must not decide how a great many amounts are read.
+    """
+    lead = sum(
+        int(c.reads["point"][c.typed].sum() - c.reads["comma"][c.typed].sum())
+        for c in columns.values()
     )
-    comma = sum(
-        int((c.typed & c.reads["comma"] & ~c.reads["point"]).sum()) for c in columns.values()
-    )
-    if point or comma:
-        return "point" if point >= comma else "comma"
-    # Files with semicolons come from places where a point may group thousands.
-    doubtful = "[.,]" if table.separator == ";" else ","
-    for name, each in columns.items():
-        if (found := each.typed & each.reads["point"] & matches(each.texts, doubtful)).any():
-            raise _ambiguous(table, name, found, "--decimal point or --decimal comma")
-    return "point"
+    # Files that avoid commas between cells may come from places where a point groups thousands.
+    marks = "[.,]" if lead < 0 or table.separator in (";", "\t") else ","
+    doubtful = {
+        name: each.typed & each.reads["point"] & each.reads["comma"] & matches(each.texts, marks)
+        for name, each in columns.items()
+    }
+    count = sum(int(found.sum()) for found in doubtful.values())
+    if abs(lead) < max(min(count, 3), count / 50):
+        name = next(name for name, found in doubtful.items() if found.any())
+        raise _ambiguous(table, name, doubtful[name], "--decimal point or --decimal comma")
+    return "comma" if lead < 0 else "point"
 
 
 def _ambiguous(table: Table, name: str, which: Flags, fix: str) -> InvalidError:

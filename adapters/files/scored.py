@@ -1,5 +1,6 @@
 """Scores a file: one row out for each row in."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
@@ -18,6 +19,8 @@ from domain.outcome import OUTCOMES
 from domain.scorer import Assessment, Scorer
 
 _CHUNK = 50_000
+_NEGATIVE = re.compile(r"-[0-9]+([.,][0-9]+)?")
+"""A kept column may hold amounts, and an amount is no formula."""
 
 
 def score_file(
@@ -34,7 +37,7 @@ def score_file(
             refused += int((~assessment.accepted).sum())
             columns = [
                 ("row", pa.array(np.arange(len(assessment.rows)) + start + 1)),
-                *((as_text(name), _kept(table, name, start)) for name in keep),
+                *((_kept_name(name), _kept(table, name, start)) for name in keep),
                 *_results(scorer, assessment).items(),
                 ("error", _errors(scorer, table, assessment, start)),
             ]
@@ -44,10 +47,15 @@ def score_file(
     return len(values), refused
 
 
+def _kept_name(name: str) -> str:
+    is_ours = re.fullmatch(r"row|pd|score|outcome|error|reason_\d+", name)
+    return f"input_{name}" if is_ours else as_text(name)
+
+
 def _kept(table: Table, name: str, start: int) -> Any:
     column = table.columns[name]
     cells = column.texts.take(column.rows[start : start + _CHUNK]).to_pylist()
-    return pa.array(map(as_text, cells), pa.string())
+    return pa.array((c if _NEGATIVE.fullmatch(c) else as_text(c) for c in cells), pa.string())
 
 
 def _results(scorer: Scorer, assessment: Assessment) -> dict[str, Any]:

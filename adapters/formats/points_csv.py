@@ -15,15 +15,15 @@ _HEADER = "feature bin low high rows goods bads woe points reason text"
 def write_points(version: ModelVersion) -> str:
     """The first row is the base. A bin that cannot be scored has no points."""
     formula, per_point = formula_of(version), version.scale.per_point
-    if formula.stages or not all(isinstance(v, int) for own in formula.lookups for v in own):
+    if not version.model.points_of(version.features[0].name):
         raise InvalidError(f"A model of the family {version.model.family} has no points table.")
     rows: list[dict[str, object]] = [{"bin": "base", "points": plain(formula.base / per_point)}]
-    for feature, values in zip(version.features, formula.lookups, strict=True):
+    for feature in version.features:
+        values = version.model.points_of(feature.name)
         woe = version.model.evidence(feature.name)
         for at, (holds, each, units) in enumerate(
             zip(holdings(feature), feature.bins, values, strict=True)
         ):
-            assert isinstance(units, int)
             rows.append(
                 {
                     "feature": feature.name,

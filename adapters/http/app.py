@@ -12,7 +12,18 @@ from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.routing import Route
 
-from adapters.http import decide, decisions, health, keys, log, records, versions
+from adapters.http import (
+    batch,
+    cases,
+    decide,
+    decisions,
+    health,
+    keys,
+    log,
+    notices,
+    records,
+    versions,
+)
 from adapters.http.contract import contract, with_live_models
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import DOCUMENTED, answer_errors_as_problems
@@ -44,10 +55,12 @@ def create_app(context: Context | None) -> FastAPI:
 
     def describe(_request: Request) -> JSONResponse:
         with suppress(LendglassError):
-            return JSONResponse(with_live_models(fixed(), live_versions(app.state.context)))
+            return JSONResponse(
+                with_live_models(fixed(), [*live_versions(app.state.context).values()])
+            )
         return JSONResponse(fixed())
 
-    for module in (decide, decisions, versions, log, records, keys, health):
+    for module in (decide, batch, decisions, cases, notices, versions, log, records, keys, health):
         app.include_router(module.router, responses=DOCUMENTED)
     # Routes are tried in order, so this one shadows FastAPI's own.
     app.router.routes.insert(0, Route("/openapi.json", describe, include_in_schema=False))

@@ -7,19 +7,21 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import refusal
 from adapters.http.requests import context_of, documented_body, key_of, read_body
+from domain import limits
+from domain.access import Act
 from domain.application import Application
-from domain.errors import Fault, InvalidError, LendglassError
+from domain.errors import LendglassError
 from domain.record import DecisionWithReceipt
+from domain.strict_json import parse_object
 from service.authenticate import authenticate, recognise
 from service.decide import read_request
 
 router = APIRouter(tags=["Decisions"])
 
-_LONGEST_KEY = 255
 _IDEMPOTENCY_KEY = {
     "name": "Idempotency-Key",
     "in": "header",
-    "schema": {"type": "string", "minLength": 1, "maxLength": _LONGEST_KEY},
+    "schema": {"type": "string", "minLength": 1, "maxLength": limits.IDEMPOTENCY_KEY},
     "description": "A new key forces a new decision. A used key with another body is refused.",
 }
 
@@ -40,7 +42,9 @@ async def decide(request: Request) -> Response:
     """
     context, key = await context_of(request), key_of(request)
     caller = recognise(context, key) or await run_in_threadpool(authenticate, context, key)
-    asked = read_request(caller, await read_body(request), _idempotency_key(request))
+    caller.require(Act.DECIDE)
+    document = parse_object(await read_body(request))
+    asked = read_request(caller, document, request.headers.get("idempotency-key"))
     groups: GroupCommit = request.app.state.groups
     answer = await groups.decide(asked)
     if not isinstance(answer, bytes):
@@ -62,11 +66,3 @@ class DecideDirectly:
         except LendglassError as error:
             response = refusal(error)
         return await response(scope, receive, send)
-
-
-def _idempotency_key(request: Request) -> str | None:
-    key = request.headers.get("idempotency-key")
-    if key is not None and not 1 <= len(key) <= _LONGEST_KEY:
-        fault = Fault("Idempotency-Key", f"must have from 1 to {_LONGEST_KEY} characters")
-        raise InvalidError("The request is not valid.", [fault])
-    return key

@@ -17,7 +17,6 @@ from domain.errors import UnavailableError
 from service.decide import Answer, Request
 
 _THREADS = 2  # One can decide while the other waits for the disk.
-_LARGEST_GROUP = 128
 
 _Waiting = tuple[Request, asyncio.Future[Answer | Exception]]
 
@@ -51,7 +50,7 @@ class GroupCommit:
     def _next_group(self) -> list[_Waiting]:
         group: list[_Waiting] = []
         with suppress(queue.Empty):
-            while len(group) < _LARGEST_GROUP:
+            while len(group) < limits.GROUP_SIZE:
                 if (waiting := self._waiting.get(block=not group)) is None:
                     self._waiting.put(None)  # For the other threads.
                     break

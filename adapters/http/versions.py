@@ -4,13 +4,24 @@ from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 
-from adapters.http.requests import Ctx, Who, documented_body, read_body
+from adapters.http.requests import (
+    Ctx,
+    Who,
+    body_of,
+    documented_body,
+    documented_query,
+    query_of,
+    read_body,
+)
 from domain import limits
 from domain.access import Act
+from domain.comparison import Comparison
 from domain.lifecycle import VersionRecord
 from domain.shape import shape
 from domain.version import ModelVersion
-from service import versions
+from service import trials, versions
+from service.query import EntryId
+from service.trials import Backtest
 
 router = APIRouter(prefix="/versions", tags=["Model versions"])
 
@@ -18,6 +29,11 @@ router = APIRouter(prefix="/versions", tags=["Model versions"])
 @shape
 class VersionList:
     items: list[VersionRecord]
+
+
+@shape
+class ShadowQuery:
+    cursor: EntryId | None = None
 
 
 async def _upload(request: Request, caller: Who) -> bytes:
@@ -66,3 +82,35 @@ def activate_version(context: Ctx, caller: Who, version_id: str) -> VersionRecor
 def withdraw_version(context: Ctx, caller: Who, version_id: str) -> VersionRecord:
     """The version never decides again. Its decisions still replay."""
     return versions.govern(context, caller, version_id, "withdrawn")
+
+
+@router.post("/{version_id}/backtest", openapi_extra=documented_body(Backtest))
+def backtest_version(
+    context: Ctx,
+    caller: Who,
+    version_id: str,
+    body: Annotated[Backtest, Depends(body_of(Backtest))],
+) -> Comparison:
+    """What this version would have decided on logged applications. It decides nothing."""
+    return trials.backtest(context, caller, version_id, body)
+
+
+@router.post("/{version_id}/shadow/start")
+def start_shadow(context: Ctx, caller: Who, version_id: str) -> trials.Shadow:
+    """Compare this version with its model's decisions from now on."""
+    return trials.set_shadow(context, caller, version_id, running=True)
+
+
+@router.post("/{version_id}/shadow/stop")
+def stop_shadow(context: Ctx, caller: Who, version_id: str) -> trials.Shadow:
+    return trials.set_shadow(context, caller, version_id, running=False)
+
+
+@router.get("/{version_id}/shadow", openapi_extra=documented_query(ShadowQuery))
+def report_shadow(
+    context: Ctx,
+    caller: Who,
+    version_id: str,
+    query: Annotated[ShadowQuery, Depends(query_of(ShadowQuery))],
+) -> trials.ShadowReport:
+    return trials.shadow_report(context, caller, version_id, query.cursor)

@@ -12,6 +12,7 @@ from adapters.postgres.log import STORE_ENTRIES, entry_parameters, read_entries
 from adapters.postgres.tables import among, decisions, entries
 from adapters.stamps import first_id_at
 from domain.audit.entry import StoredEntry
+from domain.cases.standing import FIRST_STATUS, first_due
 from service.ports import Claim, Earlier, NewDecision
 from service.query import DecisionFilter, Grouping
 
@@ -19,13 +20,19 @@ _CLAIM = "SELECT * FROM claim_requests(%s::json, %s::timestamptz)"
 _ADD = (
     STORE_ENTRIES
     + """
+    , given AS (
+        SELECT * FROM json_to_recordset(%(decisions)s::json) AS (
+            id uuid, at timestamptz, score float8, actor text, application_id text,
+            applicant_ref text, model text, model_version text, outcome text, reasons text[],
+            content text, key text, status text, due timestamptz
+        )
+    ), opened AS (
+        INSERT INTO cases SELECT id, actor, status, due FROM given WHERE due IS NOT NULL
+    )
     INSERT INTO decisions
     SELECT id, at, score, actor, application_id, applicant_ref, model, model_version, outcome,
         reasons, decode(content, 'hex'), decode(key, 'hex')
-    FROM json_to_recordset(%(decisions)s::json) AS (
-        id uuid, at timestamptz, score float8, actor text, application_id text, applicant_ref text,
-        model text, model_version text, outcome text, reasons text[], content text, key text
-    )
+    FROM given
     """
 )
 _NO_ID = str(UUID(int=0))
@@ -60,7 +67,7 @@ class PostgresDecisions:
                 "id": decision.decision_id,
                 "at": decision.decided_at,
                 "score": decision.score,
-                "actor": decision.caller,
+                "actor": decision.originator,
                 "application_id": decision.application_id,
                 "applicant_ref": decision.applicant_ref,
                 "model": decision.model,
@@ -69,6 +76,8 @@ class PostgresDecisions:
                 "reasons": [reason.code for reason in decision.reasons],
                 "content": content.hex(),
                 "key": key and key.hex(),
+                "status": FIRST_STATUS[decision.outcome],
+                "due": None if decision.outcome == "approve" else first_due(decision),
             }
             for _, decision, (content, key) in new
         ]
@@ -100,6 +109,10 @@ class PostgresDecisions:
         self._plan_afresh()
         return list(self._connection.scalars(page.order_by(decisions.c.id).limit(limit)))
 
+    def meeting(self, wanted: DecisionFilter, ids: Sequence[str]) -> list[str]:
+        query = select(decisions.c.id).where(among(decisions.c.id, ids), *matching(wanted))
+        return sorted(self._connection.scalars(query))
+
     def count(
         self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int
     ) -> list[dict[str, Any]]:
@@ -124,7 +137,7 @@ class PostgresDecisions:
         return read_entries(self._connection, select(either).order_by(either).limit(limit))
 
     def copies(self, ids: Sequence[str]) -> dict[str, dict[str, Any]]:
-        names = {"id": "decision_id", "at": "decided_at", "actor": "caller"}
+        names = {"id": "decision_id", "at": "decided_at", "actor": "originator"}
         columns = [column.label(names.get(column.name, column.name)) for column in decisions.c]
         rows = self._connection.execute(select(*columns).where(among(decisions.c.id, ids)))
         return {row.decision_id: row._asdict() for row in rows}

@@ -1,12 +1,22 @@
 """Log entries."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from operator import itemgetter
 from typing import Any
 
 import orjson
-from sqlalchemy import Connection, Select, exists, func, literal_column, select, text
+from sqlalchemy import (
+    Connection,
+    Select,
+    exists,
+    func,
+    insert,
+    literal,
+    literal_column,
+    select,
+    text,
+)
 
 from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
 from adapters.postgres.tables import (
@@ -17,10 +27,11 @@ from adapters.postgres.tables import (
     id_array,
     leaves,
     payloads,
+    sightings,
     unsealed,
 )
 from domain import limits
-from domain.audit.entry import Entry, StoredEntry
+from domain.audit.entry import Entry, Kind, StoredEntry
 from service.query import ActFilter
 
 # Many rows go in one statement, as one JSON text: the driver would spend longer on an array for
@@ -131,6 +142,18 @@ class PostgresLog:
         kept = exists().where(payloads.c.id == entries.c.id)
         query = select(entries.c.id).where(_IS_AN_ACT, entries.c.subject.in_(subjects), kept)
         return list(self._connection.scalars(query))
+
+    def on(self, subjects: Sequence[str], kinds: Collection[Kind]) -> list[StoredEntry]:
+        wanted = (entries.c.subject.in_(subjects), entries.c.kind.in_(kinds))
+        return read_entries(self._connection, select(entries.c.id).where(_IS_AN_ACT, *wanted))
+
+    def note_sightings(self, search: str, shown: Sequence[str]) -> None:
+        rows = select(func.unnest(id_array(shown)), literal(search, ID))
+        self._connection.execute(insert(sightings).from_select(["id", "search"], rows))
+
+    def searches_showing(self, decision_id: str) -> list[StoredEntry]:
+        searches = select(sightings.c.search).where(sightings.c.id == decision_id)
+        return read_entries(self._connection, searches)
 
     def lock_erasure(self) -> None:
         self._connection.execute(text("SELECT pg_advisory_xact_lock(1, 2)"))

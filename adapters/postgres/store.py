@@ -5,6 +5,7 @@ from contextlib import contextmanager
 
 from sqlalchemy import Connection
 
+from adapters.postgres.cases import PostgresCases
 from adapters.postgres.catalog import PostgresKeys, PostgresRevisions, PostgresVersions
 from adapters.postgres.decisions import PostgresDecisions
 from adapters.postgres.engine import begin, open_engine
@@ -17,6 +18,7 @@ class PostgresTransaction:
         self.log = PostgresLog(connection)
         self.tree = PostgresTree(connection)
         self.decisions = PostgresDecisions(connection)
+        self.cases = PostgresCases(connection)
         self.versions = PostgresVersions(connection)
         self.keys = PostgresKeys(connection)
         self.revisions = PostgresRevisions(connection)

@@ -61,6 +61,8 @@ decisions = _table(
     at=Moment,
     reasons=ARRAY(Text),
 )
+cases = _table("cases", "actor status", id=ID, due=Moment, sent_at=Moment)
+sightings = _table("sightings", "", id=ID, search=ID)
 model_versions = _table("model_versions", "id model synthetic body")
 version_events = _table(
     "version_events", "position version_id action actor", entry_id=ID, at=Moment

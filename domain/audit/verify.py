@@ -1,15 +1,22 @@
 """Verifies an exported log in one pass, trusting nothing in it but the signed checkpoint."""
 
-from collections import Counter
+import json
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from datetime import datetime, timedelta
 from hashlib import sha256
 from typing import Protocol
 
+from domain.audit.answers import KeptAnswer
 from domain.audit.bundle import read_line
 from domain.audit.entry import NOT_ERASED, StoredEntry, read_leaf
 from domain.audit.merkle import Frontier
-from domain.audit.statements import Checkpoint, Receipt
+from domain.audit.statements import Checkpoint
 from domain.errors import TamperedError
+from domain.times import timestamp
+
+_CLOCK_SKEW = timedelta(seconds=5)
+_OR_OLDER = "If this bundle is simply older, export again"
 
 
 class Unexplained(Protocol):
@@ -32,11 +39,15 @@ class Verification:
         version_file: Callable[[str], bytes | None],
         unexplained: Unexplained,
         since: Checkpoint | None = None,
-        receipts: Sequence[Receipt] = (),
+        answers: Sequence[KeptAnswer] = (),
     ) -> None:
         self._lines, self._checkpoint, self._since = lines, checkpoint, since
         self._version_file, self._unexplained = version_file, unexplained
-        self._promised = {receipt.leaf for receipt in receipts}
+        self._promised: dict[bytes, list[KeptAnswer]] = defaultdict(list)
+        for answer in answers:
+            self._promised[answer.receipt.leaf].append(answer)
+        self._holds: dict[str | None, str] = {}
+        self._last_at = ""
         self._tree = Frontier()
         self._approved: set[str | None] = set()
         self._first_use: dict[str | None, StoredEntry] = {}
@@ -72,7 +83,9 @@ class Verification:
         kind, subject, index = entry.leaf.kind, entry.leaf.subject, self._tree.size
         self._tree.append(entry.hash)
         self.kinds[kind] += 1
-        self._promised.discard(entry.leaf_bytes)
+        self._last_at = entry.leaf.at
+        for answer in self._promised.pop(entry.leaf_bytes, ()):
+            answer.require_same(entry.payload)
         # 2. The log begins with what the earlier checkpoint signed.
         if self._since and self._since.size == index + 1 and self._since.root != self._tree.root:
             raise TamperedError(
@@ -83,7 +96,12 @@ class Verification:
             self._unexplained.add(entry.id, index)
         elif kind == "erasure":
             self._unexplained.discard(entry.erases())
-        if kind == "decision":
+            self._require_holds_considered(entry, entry.leaf.at, entry.payload)
+        if kind == "hold.placed":
+            self._holds[entry.id] = entry.leaf.at
+        elif kind == "hold.released":
+            self._holds.pop(subject, None)
+        elif kind == "decision":
             self._first_use.setdefault(subject, entry)
         elif kind == "version.approved":
             self._approved.add(subject)
@@ -95,6 +113,16 @@ class Verification:
                     index, entry.id, f"its model version {subject} is missing or changed"
                 )
             self.versions.add(subject)
+
+    def _require_holds_considered(self, erasure: StoredEntry, at: str, payload: bytes) -> None:
+        """A hold that was hidden from the service while it erased. Clocks may differ a little."""
+        before = timestamp(datetime.fromisoformat(at) - _CLOCK_SKEW)
+        considered = json.loads(payload)["holds"]
+        for hold, placed_at in self._holds.items():
+            if placed_at < before and hold not in considered:
+                raise bad_entry(
+                    erasure.index, erasure.id, f"it erased without seeing the hold {hold}"
+                )
 
     def _finish(self) -> None:
         size, signed = self._tree.size, self._checkpoint
@@ -109,7 +137,8 @@ class Verification:
                 "and their hashes with them."
             )
         if self._since and self._since.size > size:
-            raise bad_entry(size, None, f"it is missing: the log once had {self._since.size:,}")
+            why = f"it is missing: the log once had {self._since.size:,}. {_OR_OLDER}"
+            raise bad_entry(size, None, why)
         # 5. Each missing payload was erased on the record.
         if first := self._unexplained.first():
             raise bad_entry(first[1], first[0], NOT_ERASED)
@@ -121,6 +150,7 @@ class Verification:
         for leaf in filter(None, map(read_leaf, sorted(self._promised))):
             raise TamperedError(
                 f"Decision {leaf.id} has a signed receipt from {leaf.at}, and is not in the log."
+                + f" {_OR_OLDER}." * (leaf.at > self._last_at)
             )
 
 

@@ -79,6 +79,14 @@ def as_categories(column: Observed) -> Reading | None:
     notes = []
     if doubtful := [each for each in categories if each.lower() in NOTHING]:
         notes.append(f"Kept as typed: {_listed(doubtful)}. For a missing value, use missing_as.")
+    numeric = np.isfinite(column.numbers)
+    if (
+        numeric[column.rows].mean() > 0.9
+        and (odd := np.flatnonzero(np.isinf(column.numbers))[:3]).size
+    ):
+        notes.append(
+            f"Numbers, but for {_listed([column.texts[at] for at in odd.tolist()])}. A slip?"
+        )
     if len({each.casefold() for each in categories}) < len(categories):
         notes.append("Some categories differ only in case. If they are one, join them in groups.")
     return Reading(declared, values, notes)

@@ -18,7 +18,12 @@ from domain.shape import A_LINE, Number, plain
 _IDENTIFYING = {"id", "uuid", "guid", "key", "ref", "reference", "ssn", "unnamed", "index", "row"}
 _NUMBERED = {"no", "nr", "num", "number"}
 _DATED = {"date", "dt", "month", "period", "vintage"}
-_DATE = re.compile(r"(\d{4}[-/.]\d\d?([-/.]\d\d?)?|\d\d?[-/.]\d\d?[-/.]\d\d(\d\d)?)([T ].*)?")
+_MONTH = r"(\d\d?|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
+_DATE = re.compile(
+    rf"(\d{{4}}[-/.]{_MONTH}([-/.]\d\d?)?"
+    rf"|(\d\d?[-/. ]|(?=[a-z])){_MONTH}[-/. ]\d\d(\d\d)?)([T ].*)?",
+    re.IGNORECASE,
+)
 _COMPACT_DATE = re.compile(r"(19|20)\d\d(0[1-9]|1[0-2])([0-3]\d)?")
 
 
@@ -87,7 +92,8 @@ def _unfit(name: str, column: Observed, found: Reading | None) -> str | None:
     if written or (words & _DATED and all(map(_COMPACT_DATE.fullmatch, some))):
         return "a date. `evaluate --date` can test out of time by it"
     if _identifies(words, column, found):
-        return "an identifier"
+        amounts = found is None and re.fullmatch(r"-?[0-9][0-9., ]*(-| ?[A-Za-z]{2,3})", texts[0])
+        return "amounts with a unit or a sign after them" if amounts else "an identifier"
     return None if found else f"free text, or more than {MOST_CATEGORIES} categories"
 
 
@@ -99,5 +105,6 @@ def _identifies(words: set[str], column: Observed, found: Reading | None) -> boo
     if (numbers % 1 != 0).any():
         return False
     in_sequence = share == 1 and np.ptp(numbers) < 2 * len(numbers)
-    named = (words & _IDENTIFYING and share > 0.2) or (words & _NUMBERED and share > 0.95)
+    numbered = words & _NUMBERED or any(re.search("[^aeiou]id$", w) for w in words)
+    named = (words & _IDENTIFYING and share > 0.2) or (numbered and share > 0.95)
     return bool(in_sequence or named)

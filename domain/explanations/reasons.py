@@ -1,5 +1,6 @@
 """Adverse-action reasons: 12 CFR 1002.9(b)(2) and its commentary."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Annotated
@@ -78,6 +79,17 @@ class Reasoner:
             shortfalls[fell_back] = self._model.shortfalls(rows[fell_back], self._best)
             codes, points = self._choose(levels, shortfalls, verdicts)
         return Ranking(shortfalls, fell_back, codes, points)
+
+    def adverse_codes(self, row: Rows) -> list[str]:
+        """Every code that costs one applicant points, most first, whatever the outcome."""
+        own = self._bin_codes[np.arange(len(self._baseline)), self._model.levels(row)[0]]
+        for baseline in (self._baseline, self._best):
+            totals: Counter[str] = Counter()
+            for code, lost in zip(own, self._model.shortfalls(row, baseline)[0], strict=True):
+                totals[self.codes[code]] += lost
+            if adverse := [code for code, lost in totals.most_common() if lost > 0]:
+                break
+        return adverse
 
     def _choose(self, bins: BinIndexes, shortfalls: Ints, verdicts: Verdicts) -> tuple[Ints, Ints]:
         width = max(self._limit, len(self._rule_codes))

@@ -108,7 +108,7 @@ class CardScoring(SumOfTerms):
             for own in model.characteristics.values()
         ]
         best = [self._units(np.array(own, np.float64))[0].max() for own in constants]
-        super().__init__(model.base, np.array(best, np.int64))
+        super().__init__(model.base, model.characteristics, np.array(best, np.int64))
 
     def worked(self, rows: Rows) -> tuple[BinIndexes, Ints, Flags]:
         """By row and characteristic: the attribute, its points, and whether there are any."""

@@ -1,7 +1,7 @@
 """What the rest of Lendglass asks of a model family. No other code asks which family it has."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -28,6 +28,18 @@ class Level(NamedTuple):
         return self.counts is None or self.counts.known
 
 
+class Part(NamedTuple):
+    """One term of a score."""
+
+    name: str
+    units: int
+    risk: float | None = None
+    """Of a subscale, like the rest."""
+    bias: float | None = None
+    log_odds: Mapping[str, float] | None = None
+    """What each of its features adds."""
+
+
 class Scoring(ABC):
     """A model bound to its features. Scores and shortfalls are in the scale's units.
 
@@ -52,6 +64,10 @@ class Scoring(ABC):
     @abstractmethod
     def score_of(self, baseline: Ints) -> int:
         """Whoever scores below this has a shortfall against the baseline."""
+
+    @abstractmethod
+    def working(self, row: Rows) -> tuple[int, list[Part]]:
+        """What one row's score starts from, and the terms that it then adds."""
 
     def levels(self, rows: Rows) -> BinIndexes:
         """For each row, its level of each factor."""
@@ -84,6 +100,14 @@ class Family(ABC):
     def formula(self, features: Sequence[Feature]) -> Formula | None:
         """The score as arithmetic that another system can run, if it can be put so."""
         return None
+
+    def merits(self, feature: str) -> Sequence[int]:
+        """For each bin, a number that rises with the score, if the bin alone decides that."""
+        return self.points_of(feature)
+
+    def points_of(self, feature: str) -> Sequence[int]:
+        """Each bin's points, if the model is a table of them."""
+        return ()
 
     def evidence(self, feature: str) -> Sequence[float]:
         """Each bin's weight of evidence, where the points were made from one."""

@@ -84,7 +84,7 @@ class LinearScoring(SumOfTerms):
         self._intervals = np.array([feature.intervals for feature in features])
         self._named = padded(named, 0).astype(np.int64)
         best = list(map(_best_known, features, self._slopes, self._means, named))
-        super().__init__(model.base, np.array(best, np.int64))
+        super().__init__(model.base, (each.name for each in features), np.array(best, np.int64))
 
     def terms(self, rows: Rows) -> Ints:
         terms = np.empty(rows.bins.shape, np.int64)

@@ -43,6 +43,9 @@ class PointsTable(Family):
     def formula(self, features: Sequence[Feature]) -> Formula:
         return Formula(self.base, [self.points[feature.name] for feature in features])
 
+    def points_of(self, feature: str) -> Sequence[int]:
+        return self.points[feature]
+
     def evidence(self, feature: str) -> Sequence[float]:
         return self.woe.get(feature, ())
 
@@ -51,7 +54,7 @@ class PointsScoring(SumOfTerms):
     def __init__(self, model: PointsTable, features: Sequence[Feature]) -> None:
         points = [model.points[feature.name] for feature in features]
         best = [max(compress(own, f.known)) for own, f in zip(points, features, strict=True)]
-        super().__init__(model.base, np.array(best, np.int64))
+        super().__init__(model.base, (each.name for each in features), np.array(best, np.int64))
         self._points = padded(points, 0).astype(np.int64)
 
     def terms(self, rows: Rows) -> Ints:

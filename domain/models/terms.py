@@ -1,6 +1,7 @@
 """What the families share whose score is a base plus one term for each factor."""
 
 from abc import abstractmethod
+from collections.abc import Iterable
 from typing import Annotated
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from domain.arrays import Ints
 from domain.binning import Rows
-from domain.models.family import Scoring
+from domain.models.family import Part, Scoring
 
 LARGEST_TERM = 10**12
 Units = Annotated[int, Field(ge=-LARGEST_TERM, le=LARGEST_TERM)]
@@ -17,8 +18,8 @@ Units = Annotated[int, Field(ge=-LARGEST_TERM, le=LARGEST_TERM)]
 class SumOfTerms(Scoring):
     """A baseline holds, for each factor, the points to compare with."""
 
-    def __init__(self, base: int, best_known: Ints) -> None:
-        self._base, self._best_known = base, best_known
+    def __init__(self, base: int, names: Iterable[str], best_known: Ints) -> None:
+        self._base, self._names, self._best_known = base, list(names), best_known
 
     @abstractmethod
     def terms(self, rows: Rows) -> Ints:
@@ -43,3 +44,6 @@ class SumOfTerms(Scoring):
 
     def score_of(self, baseline: Ints) -> int:
         return self._base + int(baseline.sum())
+
+    def working(self, row: Rows) -> tuple[int, list[Part]]:
+        return self._base, list(map(Part, self._names, self.terms(row)[0].tolist()))

@@ -15,7 +15,7 @@ from domain.arrays import Ints
 from domain.binning import Rows
 from domain.errors import Fault
 from domain.features import Feature
-from domain.models.family import Family, Scoring, contradiction
+from domain.models.family import Family, Part, Scoring
 from domain.models.nodes import LEAF_UNIT, LogOdds, Split, Tip, Tree, right_children
 from domain.models.tree_shap import Forest
 from domain.shape import shape
@@ -49,6 +49,7 @@ class TreesScoring(Scoring):
 
     def __init__(self, model: Trees, features: Sequence[Feature]) -> None:
         self._model, self._forest = model, Forest(model.trees, features)
+        self._names = [feature.name for feature in features]
         self.expected = model.base + self._forest.expected
         """The log-odds from which the SHAP values start."""
 
@@ -77,6 +78,12 @@ class TreesScoring(Scoring):
     def score_of(self, baseline: Ints) -> int:
         return int(self._score(self.expected + baseline.sum(keepdims=True))[0])
 
+    def working(self, row: Rows) -> tuple[int, list[Part]]:
+        """From the average score, by each feature's SHAP value."""
+        average = np.zeros(len(self._names), np.int64)
+        gained = -self.shortfalls(row, average)[0]
+        return self.score_of(average), list(map(Part, self._names, gained.tolist()))
+
     def _score(self, log_odds: Ints) -> Ints:
         lost = log_odds / LEAF_UNIT * self._model.per_log_odds
         return np.floor(self._model.even_odds - lost + 0.5).astype(np.int64)
@@ -101,7 +108,8 @@ def _tree_faults(tree: Tree, features: Mapping[str, Feature]) -> Iterator[Fault]
         elif feature.direction and (order := _order_of_sides(node, feature)) != 0:
             safer, riskier = sides[:: (order or 1) * feature.direction]
             if order is None or highest[safer] > lowest[riskier]:
-                yield contradiction(feature)
+                message = 'cannot be shown to hold in these trees. Set it to "free".'
+                yield Fault(f"features.{feature.name}.risk", message)
     if depth[0] > limits.TREE_DEPTH:
         yield Fault("model.trees", f"may be at most {limits.TREE_DEPTH} splits deep")
 

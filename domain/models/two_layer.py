@@ -16,7 +16,7 @@ from domain.arrays import BinIndexes, Ints, kernel
 from domain.binning import Rows, padded
 from domain.errors import Fault
 from domain.features import Feature
-from domain.models.family import Family, Scoring, direction_faults
+from domain.models.family import Family, Part, Scoring, direction_faults
 from domain.models.formula import Expression, Formula, apply, lookup_name
 from domain.shape import Line, shape
 from domain.sigmoid import CERTAIN, LOG_ODDS_UNIT, rounded, sigmoid, sigmoid_stages
@@ -63,6 +63,9 @@ class TwoLayer(Family):
     def bind(self, features: Sequence[Feature]) -> "TwoLayerScoring":
         return TwoLayerScoring(self, features)
 
+    def merits(self, feature: str) -> Sequence[int]:
+        return [-risk for each in self.subscales for risk in each.risks.get(feature, ())]
+
     def formula(self, features: Sequence[Feature]) -> Formula:
         lookup = {feature.name: lookup_name(at) for at, feature in enumerate(features)}
         risks = {name: own for each in self.subscales for name, own in each.risks.items()}
@@ -95,7 +98,7 @@ class TwoLayerScoring(Scoring):
     def __init__(self, model: TwoLayer, features: Sequence[Feature]) -> None:
         position = {feature.name: at for at, feature in enumerate(features)}
         risks = {name: own for each in model.subscales for name, own in each.risks.items()}
-        self._ceiling = model.ceiling
+        self._ceiling, self._subscales, self._position = model.ceiling, model.subscales, position
         self._layers = _Layers(
             risks=padded([risks[name] for name in position], _LARGEST_LOG_ODDS).astype(np.int64),
             members=np.array([position[name] for name in risks], np.int64),
@@ -122,6 +125,20 @@ class TwoLayerScoring(Scoring):
         score, one_bin_each = np.empty(1, np.int64), np.zeros((1, len(baseline)), np.int16)
         _scores(one_bin_each, self._layers._replace(risks=baseline[:, None]), self._ceiling, score)
         return int(score[0])
+
+    def working(self, row: Rows) -> tuple[int, list[Part]]:
+        parts = []
+        for each in self._subscales:
+            added = {
+                name: own[row.bins[0, self._position[name]]] for name, own in each.risks.items()
+            }
+            risk = sigmoid(each.bias + sum(added.values()))
+            log_odds = {name: units / LOG_ODDS_UNIT for name, units in added.items()}
+            lost = rounded(each.weight * risk, CERTAIN)
+            parts.append(
+                Part(each.name, -lost, risk / CERTAIN, each.bias / LOG_ODDS_UNIT, log_odds)
+            )
+        return self._ceiling, parts
 
     def average_baseline(self, rows: Rows) -> Ints:
         """Bin risks at which each subscale loses exactly its mean points among the rows.

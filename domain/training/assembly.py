@@ -16,7 +16,7 @@ from domain.policy import Judge, Policy
 from domain.record import Method
 from domain.reference import Reference
 from domain.scale import Scale
-from domain.shape import FaultsError, Number, adapter, read
+from domain.shape import FaultsError, Number, adapter, plain, read
 from domain.training.fitted import Fit
 from domain.training.layout import counting, with_sided_reasons
 from domain.training.sample import Sample
@@ -62,6 +62,8 @@ def assemble(
             model=fitted.model,
             policy=policy,
             reasons=_reasoning(spec, fitted, model, rows[kept], rows[near], native),
+            review=spec.review,
+            notice=spec.notice and spec.notice.completed(_score_range(spec, fitted, model)),
             conditions=tuple(each for feature in features for each in conditions_of(feature)),
             training=Training(
                 fingerprint=everyone.fingerprint(),
@@ -95,9 +97,23 @@ def _policy(spec: Spec, imported: Import | None) -> Policy:
         rules=spec.rules if decides else (),
         unseen=wanted.unseen if decides else "refuse",
         unseen_reason=wanted.unseen_reason,
+        holdout=wanted.holdout if decides else None,
         approve_at=threshold(spec.scale, wanted.approve_at, wanted.approve_pd) if decides else None,
         refer_at=threshold(spec.scale, wanted.refer_at, wanted.refer_pd) if decides else None,
     )
+
+
+def _score_range(spec: Spec, fitted: Fit, model: Scoring) -> tuple[Number, Number] | None:
+    """From every feature in its worst bin to every one in its best."""
+    merits = [fitted.model.merits(feature.name) for feature in fitted.features]
+    if not all(merits):
+        return None
+    known = [np.where(f.known, own, np.nan) for f, own in zip(fitted.features, merits, strict=True)]
+    bins = np.array(
+        [[pick(own) for own in known] for pick in (np.nanargmin, np.nanargmax)], np.int16
+    )
+    low, high = model.scores(Rows(np.zeros(bins.shape), bins)) / spec.scale.per_point
+    return plain(low), plain(high)
 
 
 def _some(indexes: Ints) -> Ints:

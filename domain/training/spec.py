@@ -8,8 +8,10 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from domain import limits
+from domain.cases.wording import ReviewWording
 from domain.errors import Fault
 from domain.explanations.reasons import ReasonWording
+from domain.notices.template import NoticeTemplate
 from domain.policy import PolicyRule, Rules, Threshold
 from domain.record import Method
 from domain.scale import Scale
@@ -121,6 +123,8 @@ class Spec:
     scale: Scale = field(default_factory=Scale)
     policy: PolicySpec = field(default_factory=PolicySpec)
     reasons: ReasonSpec = field(default_factory=ReasonSpec)
+    review: ReviewWording = field(default_factory=ReviewWording)
+    notice: NoticeTemplate | None = None
 
     def __post_init__(self) -> None:
         refuse(self._faults())
@@ -136,6 +140,12 @@ class Spec:
         for column in {*taken, self.rejects and self.rejects.column} & self.features.keys():
             yield Fault(f"features.{column}", "is named under [data] or [rejects]. Remove one.")
         yield from self._typed_in_faults()
+        for code in self.review.reasons.keys() & self.reasons.texts.keys():
+            yield Fault(f"review.reasons.{code}", "is already under reasons.texts")
+        for code in set(self.notice.inquiry_reasons if self.notice else ()) - set(
+            self.reasons.texts
+        ):
+            yield Fault("notice.inquiry_reasons", f"{code} is not under reasons.texts")
         placed: set[str] = set()
         for subscale, members in self.model.subscales.items():
             for name in members:

@@ -5,7 +5,9 @@ from dataclasses import fields
 from difflib import get_close_matches
 from typing import Any
 
+from domain.cases.wording import ReviewWording
 from domain.errors import Fault, InvalidError, MalformedError
+from domain.notices.template import NoticeTemplate
 from domain.scale import Scale
 from domain.shape import UNKNOWN_FIELD, read
 from domain.training.feature_spec import FeatureSpec
@@ -27,6 +29,8 @@ _TABLES: dict[str, type[Any]] = {
     "reasons": ReasonSpec,
     "features": FeatureSpec,
     "rejects": RejectSpec,
+    "review": ReviewWording,
+    "notice": NoticeTemplate,
 }
 
 

@@ -44,5 +44,7 @@ BEGIN ATOMIC
     ON CONFLICT DO NOTHING;
     DELETE FROM payloads WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
     DELETE FROM decisions WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
+    DELETE FROM cases WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
+    DELETE FROM sightings WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
 END;
 REVOKE EXECUTE ON FUNCTION erase FROM PUBLIC;

@@ -29,3 +29,13 @@ WHERE kind <> 'decision';
 CREATE VIEW audit.version_events AS
 SELECT v.id AS model_version, v.model, v.synthetic, e.action, e.actor, e.at
 FROM model_versions AS v JOIN version_events AS e ON e.version_id = v.id;
+
+CREATE VIEW audit.reviews AS
+SELECT id AS review_id, subject::uuid AS decision_id, at, actor AS reviewer,
+    details ->> 'action' AS action, details ->> 'status' AS status,
+    details #>> '{override,direction}' AS override_direction,
+    details #>> '{override,code}' AS override_code
+FROM audit.acts WHERE kind = 'decision.reviewed' AND details IS NOT NULL;
+
+CREATE VIEW audit.notices_owed AS
+SELECT id AS decision_id, actor, status, due, sent_at FROM cases;

@@ -51,6 +51,23 @@ class Bank:
     def decide(self, features=loans.POOR, **fields):
         return ok(self.originator.post("/decide", json=self.application(features, **fields)))
 
+    def act(self, role, decision, part, **body):
+        """Posts to a part of a decision, such as its reviews."""
+        return self.as_(role).post(f"/decisions/{decision['decision_id']}/{part}", json=body)
+
+    def read(self, role, decision, part, **query):
+        return self.as_(role).get(f"/decisions/{decision['decision_id']}/{part}", params=query)
+
+    def notice(self, decision, **changes):
+        whom = {"name": "Ada Applicant", "address": "12 Elm Road\nSpringfield, IL 62704"}
+        return self.act("originator", decision, "notices", **whom | changes)
+
+    def status(self, decision):
+        return ok(self.originator.get(f"/applications/{decision['application_id']}"))
+
+    def queue(self, name):
+        return [each["decision_id"] for each in ok(self.compliance.get(f"/queues/{name}"))["items"]]
+
     def replay(self, decision):
         return ok(self.auditor.post("/replay", json={"decision_id": decision["decision_id"]}))
 
@@ -59,6 +76,13 @@ class Bank:
 
     def count(self, table):
         return self.sql(f"SELECT count(*) FROM {table}")[0][0]
+
+    def everything_stored(self):
+        """Every value of every table, and the planner's samples of them."""
+        self.sql("ANALYZE")
+        tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+        statistics = "SELECT s::text FROM pg_stats AS s WHERE schemaname = 'public'"
+        return str([self.sql(query) for query in [statistics, *(f"TABLE {t}" for (t,) in tables)]])
 
     def seal(self):
         return seal_and_sign(self.context, wait=True)

@@ -88,6 +88,17 @@ LATE = "Late payments"
 THIN_FILE = "Short credit history"
 HOUSING = "Type of housing"
 UNSEEN_VALUE = "An answer that we could not score"
+
+[review.reasons]
+UNVERIFIED = "We could not verify your income"
+COLLATERAL = "The collateral is worth too little"
+
+[notice]
+creditor = { name = "Example Bank", address = "1 Main Street, Springfield, IL 62701" }
+agency = { name = "Example Supervisor", address = "2 Federal Plaza, Washington, DC 20552" }
+bureau = { name = "Example Bureau", address = "PO Box 3, Springfield", telephone = "800-555-0100" }
+score = "own"
+score_range = [300, 700]
 """
 
 GOOD = {
@@ -151,6 +162,16 @@ def of_family(family):
 def applicants(count, seed=1):
     inputs = spec().features
     return [decode(inputs, row) for row in sample(count, seed).values]
+
+
+def applicant_who(outcome, *, rules=(), above=0):
+    """Under the plain version."""
+    people = applicants(600)
+    return next(
+        person
+        for person, made in zip(people, decide(version(), *people), strict=True)
+        if (made.outcome, made.rules_fired) == (outcome, rules) and (made.score or 0) >= above
+    )
 
 
 def csv_text(rows=1500, seed=0):

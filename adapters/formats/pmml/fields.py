@@ -47,6 +47,13 @@ class Field:
             "missing": set(),
         }
         self._blanks: list[str] = []
+        valid = [
+            e.get("value", "")
+            for e in data.findall("Value")
+            if e.get("property", "valid") == "valid"
+        ]
+        is_ordinal = self.is_numeric and mining.get("optype", data.get("optype")) == "ordinal"
+        self._is_ranked = is_ordinal and valid != sorted(valid, key=number)
         for each in data.findall("Value"):
             self._list(required(each, "value"), choice(each, "property", tuple(self._listed)))
         self._ranges = list(map(self._range, data.findall("Interval")))
@@ -58,6 +65,8 @@ class Field:
         self._refuses_missing = mining.get("missingValueTreatment") == "returnInvalid"
         self._outliers = choice(mining, "outliers", ("asIs", "asMissingValues", "asExtremeValues"))
         self._low, self._high = -math.inf, math.inf
+        if self._on_invalid == "asMissing":
+            self._for_invalid = None
         if self._outliers != "asIs" and "lowValue" in mining.attrib:
             self._low = self.threshold(mining.attrib["lowValue"], above=False)
         if self._outliers != "asIs" and "highValue" in mining.attrib:
@@ -80,6 +89,10 @@ class Field:
         """An interval must start at this number or, if `above`, at the next."""
         if not self.is_numeric:
             raise unsupported(f"ordering the values of {self.name}, a PMML field of texts")
+        if self._is_ranked:
+            raise unsupported(
+                f"ordering {self.name}, an ordinal PMML field whose values do not rise"
+            )
         value = self._held(number(text))
         if self._type == "float":
             start = np.nextafter(np.float32(value), np.float32(np.inf)) if above else value
@@ -127,7 +140,11 @@ class Field:
             return float(np.float32(value)) if self._type == "float" else float(value)
 
     def _list(self, text: str, kind: str) -> None:
-        if self.is_numeric and kind != "valid" and not re.fullmatch(r"[-+]?[0-9.]+([eE].*)?", text):
+        if (
+            self.is_numeric
+            and kind != "valid"
+            and not re.fullmatch(r"[-+]?\.?[0-9][-+0-9.eE]*", text)
+        ):
             self._blanks += [text] * (kind == "missing" and bool(text.strip()))
         else:
             self._listed[kind].add(self.named(text))
@@ -161,9 +178,8 @@ class Field:
         if datum is not None and not self._is_valid(datum):
             if self._on_invalid == "returnInvalid":
                 return Refused.VALUE
-            datum = {"asIs": datum, "asMissing": None, "asValue": self._for_invalid}[
-                self._on_invalid
-            ]
+            as_it_is = datum if self._on_invalid == "asIs" else None
+            datum = as_it_is if self._for_invalid is None else self._for_invalid
         elif isinstance(datum, float) and not self._low <= datum <= self._high:
             extreme = min(max(datum, self._low), self._high)
             datum = extreme if self._outliers == "asExtremeValues" else None

@@ -90,11 +90,16 @@ def _data_field(feature: Feature) -> Element:
         )
     spans = [(feature.min, feature.max), *((code, code) for code in feature.special)]
     intervals = [
-        _element("Interval", closure="closedClosed", leftMargin=low, rightMargin=high)
+        _element("Interval", closure="closedClosed", leftMargin=_wide(low), rightMargin=_wide(high))
         for low, high in (spans if spans[0] != (None, None) else [])
     ]
     kind = "integer" if feature.type == "integer" else "double"
     return _element("DataField", *intervals, name=feature.name, optype="continuous", dataType=kind)
+
+
+def _wide(number: float | None) -> float | None:
+    """Engines read a whole number without a point into 32 bits."""
+    return float(number) if number and abs(number) >= 2**31 else number
 
 
 def _mining_field(feature: Feature) -> Element:

@@ -171,3 +171,15 @@ def test_a_caller_proves_its_receipt_online_until_the_entry_is_removed(bank, tmp
     assert "all 1 receipts" in lendglass(*prove, bank=bank, role="originator").out
     bank.tamper(("DELETE FROM entries WHERE id = %s", answer["decision_id"]))
     assert "gives no proof" in lendglass(*prove, bank=bank, role="originator", expect=1).out
+
+
+def test_an_answer_must_be_the_one_that_its_receipt_is_for(bank, tmp_path):
+    answer, kept = bank.decide(), tmp_path / "answers"
+    lendglass("audit", "export", "--out", tmp_path / "bundle", bank=bank, role="auditor")
+    for changed, code in [({}, 0), ({"outcome": "approve"}, 1)]:
+        kept.write_text(json.dumps([answer | changed], sort_keys=True))
+        for command in (["prove"], ["verify", tmp_path / "bundle"]):
+            said = lendglass(
+                "audit", *command, "--receipts", kept, bank=bank, role="originator", expect=code
+            )
+            assert ("differ in outcome" in said.out) == bool(code)

@@ -98,6 +98,8 @@ def test_a_workbook_with_a_title_a_cover_sheet_and_a_number_typed_as_text(tmp_pa
     ("cells", "separator", "option", "settled", "values"),
     [
         (["1,234", "5"], ",", "--decimal", {"decimal": "comma"}, [1.234, 5]),
+        (["45,000", "52,000", "45,00"], ",", "--decimal", {"decimal": "comma"}, [45, 52, 45]),
+        (["45.000", "5"], "\t", "--decimal", {"decimal": "comma"}, [45000, 5]),
         (["1.234", "5"], ";", "--decimal", {"decimal": "comma"}, [1234, 5]),
         (["45%", "7.1%"], ",", "--percent", {"percent": "fraction"}, [0.45, 0.071]),
     ],
@@ -114,6 +116,14 @@ def test_codes_keep_their_identity_and_missing_is_decided_by_column(tmp_path):
     assert str(found) == "[1.0, 0.0, 2.0, 3.0, nan]"
     with pytest.raises(LendglassError, match=r'is "1\.1" on line 3'):
         one_column(tmp_path, declared, ["1", "1.1"])
+
+
+def test_a_models_own_spelling_of_a_value_is_matched(tmp_path):
+    declared = (
+        'type = "category", categories = [" 36 months", "Z\u00fcrich", "else"], other = "else"'
+    )
+    assert one_column(tmp_path, declared, [" 36 months", "Zu\u0308rich", "Bern"]) == [0, 1, 2]
+    assert one_column(tmp_path, 'type = "number"', ["True", "False"]) == [1, 0]
 
 
 def test_a_row_without_an_outcome_is_neither_good_nor_bad(tmp_path):

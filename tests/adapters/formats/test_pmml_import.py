@@ -84,6 +84,11 @@ BANDS = characteristic(
     ("values", "mining", "wanted"),
     [
         ("", "", [1, 3, 2, 3, 3, 4, None, None]),
+        (
+            RANGE,
+            'invalidValueTreatment="asIs" invalidValueReplacement="9"',
+            [1, 2, 2, 3, 3, 4, None, 2],
+        ),
         (RANGE, "", [1, None, 2, 3, 3, 4, None, None]),
         (RANGE, 'invalidValueTreatment="asMissing"', [1, 1, 2, 3, 3, 4, None, 1]),
         (

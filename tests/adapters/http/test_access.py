@@ -8,6 +8,7 @@ from tests.support.bank import ok, refused
 from tests.support.server import client
 
 OVERSEERS = {"compliance", "auditor"}
+NOTIFIERS = {"originator", "compliance"}
 
 
 def test_nothing_but_health_checks_and_docs_is_open(bank):
@@ -40,6 +41,19 @@ def test_each_role_may_do_only_its_own_work(bank):
         ("GET", f"/decisions/{decided}/proof", None, {"originator", "reviewer", *OVERSEERS}),
         ("GET", "/decisions/counts", None, {"originator", "reviewer", *OVERSEERS}),
         ("GET", "/decisions/export", None, OVERSEERS),
+        ("POST", "/decide/batch", {}, {"originator"}),
+        ("GET", "/models", None, {"originator", "reviewer", "modeller", *OVERSEERS}),
+        ("GET", "/applications/A-1", None, {"originator", "reviewer", *OVERSEERS}),
+        ("GET", "/queues/due", None, {"originator", "reviewer", *OVERSEERS}),
+        ("POST", f"/decisions/{decided}/reviews", {"action": "decline"}, {"reviewer"}),
+        ("GET", f"/decisions/{decided}/reviews", None, {"reviewer", *OVERSEERS}),
+        ("POST", f"/decisions/{decided}/notices", {"name": "N", "address": "A"}, NOTIFIERS),
+        ("POST", f"/decisions/{decided}/notices/sent", {"channel": "post"}, NOTIFIERS),
+        ("POST", f"/decisions/{decided}/reconsider", {}, {"compliance"}),
+        ("GET", f"/decisions/{decided}/dossier", None, OVERSEERS),
+        ("POST", "/applicants/export", {"decision_id": decided}, {"compliance"}),
+        ("POST", f"/versions/{bank.live}/backtest", {}, {"modeller", "compliance"}),
+        ("POST", f"/versions/{bank.live}/shadow/start", None, {"modeller", "compliance"}),
         ("GET", "/log/checkpoint", None, set(get_args(Role))),
         ("GET", "/log/acts", None, OVERSEERS),
         ("GET", "/log/export", None, OVERSEERS),
@@ -61,7 +75,11 @@ def test_each_role_may_do_only_its_own_work(bank):
 def test_an_originator_reads_only_its_own_decisions(bank):
     decided, other = bank.decide()["decision_id"], bank.as_("other", "originator")
     refused(other.get(f"/decisions/{decided}"), 404)
-    refused(other.get(f"/decisions/{decided}/proof"), 404)
+    for part in ("proof", "status", "notices"):
+        refused(other.get(f"/decisions/{decided}/{part}"), 404)
+    refused(other.post(f"/decisions/{decided}/notices", json={"name": "N", "address": "A"}), 404)
+    refused(other.get("/applications/A-1"), 404)
+    assert ok(other.get("/queues/due"))["items"] == []
     assert ok(other.get("/decisions"))["items"] == []
     refused(other.get("/decisions", params={"actor": "originator"}), 403)
 

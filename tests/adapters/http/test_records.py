@@ -14,14 +14,6 @@ def erase(bank, **whom):
     return bank.compliance.post("/erasures", json=whom)
 
 
-def everything_stored(bank):
-    """Every value of every table, and the planner's samples of them."""
-    bank.sql("ANALYZE")
-    tables = bank.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-    statistics = "SELECT s::text FROM pg_stats AS s WHERE schemaname = 'public'"
-    return str([bank.sql(query) for query in [statistics, *(f"TABLE {t}" for (t,) in tables)]])
-
-
 def test_erasure_removes_every_copy_and_leaves_every_proof(bank, tmp_path):
     person = loans.POOR | {"income": 31337.77}
     body = bank.application(person, applicant_ref="JANE-REF", application_id="JANE-APP")
@@ -40,11 +32,11 @@ def test_erasure_removes_every_copy_and_leaves_every_proof(bank, tmp_path):
     traces = ["JANE", "31337.77", repr(salt)]
     bank.days_ahead = 27 * MONTH
     assert ok(erase(bank, applicant_ref="JANE-REF", dry_run=True))["entry"] is None
-    assert all(trace in everything_stored(bank) for trace in traces)
+    assert all(trace in bank.everything_stored() for trace in traces)
 
     erasure = ok(erase(bank, applicant_ref="JANE-REF"))
     assert erasure["decisions"] == [decided, second["decision_id"]]
-    assert not [trace for trace in traces if trace in everything_stored(bank)]
+    assert not [trace for trace in traces if trace in bank.everything_stored()]
     assert [bank.replay(each)["status"] for each in (first, other)] == ["erased", "match"]
     refused(bank.originator.get(f"/decisions/{decided}"), 410, "erased")
     assert ok(bank.originator.get(f"/decisions/{decided}/proof"))["leaf"] in first["receipt"]
@@ -123,3 +115,49 @@ def test_an_export_reaches_an_erasure_that_overtakes_it(bank):
     lines = export_log(bank.context, authenticate(bank.context, bank.key("auditor")))
     erasure = ok(erase(bank, decision_id=decision["decision_id"]))["entry"]
     assert erasure.encode() in b"".join(lines)
+
+
+def test_a_reference_also_erases_its_application_where_it_was_sent_without_one(bank):
+    first = bank.decide(application_id="J-1")
+    second = bank.decide(loans.GOOD, application_id="J-1", applicant_ref="JANE")
+    bank.decide(loans.GOOD, application_id="J-1", applicant_ref="JOHN")
+    bank.days_ahead = 27 * MONTH
+    erased = ok(erase(bank, applicant_ref="JANE"))["decisions"]
+    assert erased == [first["decision_id"], second["decision_id"]]
+
+
+def test_a_released_hold_goes_with_the_persons_last_decision_or_after_it(bank):
+    first, _ = (bank.decide(applicant_ref="JANE") for _ in range(2))
+    holds = [
+        ok(bank.compliance.post("/holds", json={"matter": "M", "covers": covers}))["id"]
+        for covers in [{"applicant_ref": "JANE"}, {"applicant_ref": "JANE", "outcome": "approve"}]
+    ]
+    ok(bank.compliance.post(f"/holds/{holds[0]}/release"))
+    bank.days_ahead = 27 * MONTH
+    for whom, left in [
+        ({"decision_id": first["decision_id"]}, holds),
+        ({"applicant_ref": "JANE"}, holds[1:]),
+    ]:
+        ok(erase(bank, **whom))
+        assert [each["id"] for each in ok(bank.compliance.get("/holds"))["items"]] == left
+    ok(bank.compliance.post(f"/holds/{holds[1]}/release"))
+    ok(bank.compliance.post("/purge", json={}))
+    assert "JANE" not in bank.everything_stored()
+
+
+def test_an_administrator_cannot_steer_an_erasure_past_a_hold_unseen(bank, tmp_path):
+    bank.decide(applicant_ref="HELD")
+    ok(bank.compliance.post("/holds", json={"matter": "M", "covers": {"applicant_ref": "HELD"}}))
+    bank.days_ahead = 27 * MONTH
+    bank.tamper("UPDATE decisions SET applicant_ref = 'OTHER'")
+    refused(erase(bank, applicant_ref="OTHER"), 409, "tampered")
+    bank.tamper(
+        "UPDATE decisions SET applicant_ref = 'HELD'",
+        "UPDATE entries SET kind = 'x' WHERE kind = 'hold.placed'",
+    )
+    ok(erase(bank, applicant_ref="HELD"))
+    bank.tamper("UPDATE entries SET kind = 'hold.placed' WHERE kind = 'x'")
+    lendglass("audit", "export", "--out", tmp_path / "bundle", bank=bank, role="auditor")
+    assert (
+        "without seeing the hold" in lendglass("audit", "verify", tmp_path / "bundle", expect=1).out
+    )

@@ -1,0 +1,91 @@
+"""`lendglass decide`."""
+
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from adapters.cli.client import Client
+from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet
+from adapters.cli.output import say
+from adapters.files.disk import refuse_to_overwrite, replacing
+from domain.errors import InvalidError, UnavailableError
+
+app = typer.Typer()
+
+_AT_A_TIME = 500
+
+
+@app.command()
+def decide(
+    data: InputFile,
+    out: Out,
+    id_column: Annotated[
+        str, typer.Option("--id", help="The column of application ids.")
+    ] = "application_id",
+    ref: Annotated[str | None, typer.Option(help="The column of applicant references.")] = None,
+    model: Annotated[str | None, typer.Option(help="Needed where several are live.")] = None,
+    answers: Annotated[
+        Path | None, typer.Option(dir_okay=False, help="Also keep each answer, with its receipt.")
+    ] = None,
+    encoding: Encoding = "utf-8",
+    decimal: Decimal = None,
+    percent: Percent = None,
+    sheet: Sheet = None,
+) -> None:
+    """Decide and log each row of a file. It is safe to run again: no row is decided twice."""
+    import orjson
+
+    from adapters.files.applications import HEADER, Applications, csv_bytes
+    from adapters.files.cells import ReadOptions
+    from domain.features import Input
+    from domain.shape import read
+
+    for written, other in [(out, answers), (answers, None)]:
+        if written:
+            refuse_to_overwrite(written, data, other)
+    client = Client.from_environment()
+    live = _live_model(client, model)
+    inputs = {name: read(Input, each, "feature") for name, each in live["features"].items()}
+    named = {"application_id": id_column} | ({"applicant_ref": ref} if ref else {})
+    file = Applications(
+        data, live["name"], inputs, named, ReadOptions(encoding, decimal, percent, sheet)
+    )
+    refused = 0
+    with ExitStack() as stack:
+        table = stack.enter_context(replacing(out, 0o600))
+        kept = stack.enter_context(replacing(answers, 0o600)) if answers else None
+        table.write(csv_bytes([HEADER]))
+        for start in range(0, len(file), _AT_A_TIME):
+            rows = range(start, min(start + _AT_A_TIME, len(file)))
+            try:
+                batch = {"applications": list(map(file.request, rows))}
+                results = orjson.loads(
+                    client.send("POST", "/decide/batch", content=orjson.dumps(batch)).content
+                )["results"]
+            except UnavailableError as error:
+                raise UnavailableError(
+                    f"{error} Stopped after {start:,} rows. Run it again to go on."
+                ) from None
+            table.write(csv_bytes(map(file.result_row, rows, results)))
+            decided = [each["decision"] for each in results if each["decision"]]
+            refused += len(results) - len(decided)
+            if kept:
+                kept.writelines(orjson.dumps(each) + b"\n" for each in decided)
+            if start and not start % (20 * _AT_A_TIME):
+                say(f"{start:,} of {len(file):,} rows")
+    say(
+        f"Decided {len(file) - refused:,} of {len(file):,} rows."
+        + " See the error column." * bool(refused)
+    )
+
+
+def _live_model(client: Client, name: str | None) -> Any:
+    live = client.get("/models")["items"]
+    if len(chosen := [each for each in live if name in (None, each["name"])]) != 1:
+        names = ", ".join(each["name"] for each in live)
+        raise InvalidError(
+            f"Choose a live model with --model: {names}." if live else "No model is live."
+        )
+    return chosen[0]

@@ -1,0 +1,92 @@
+"""A file of applications as requests, and their answers as a table."""
+
+import csv
+import hashlib
+import io
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import orjson
+
+from adapters.files.applicants import read_values
+from adapters.files.cells import ReadOptions
+from adapters.files.header import key
+from adapters.files.spreadsheet import as_text
+from adapters.files.table import read_table
+from domain.features import Input
+from domain.shape import plain
+
+_OPTIONAL = ("applicant_ref", "as_of", "completed_at")
+HEADER = ["row", "application_id", "decision_id", "outcome", "score", "pd", "reasons", "error"]
+
+
+class Applications:
+    def __init__(
+        self,
+        path: Path,
+        model: str,
+        inputs: Mapping[str, Input],
+        named: Mapping[str, str],
+        options: ReadOptions,
+    ) -> None:
+        """`named` gives the columns of fields, where they are not called as in a request."""
+        self._model, self._inputs = model, inputs
+        self.table = table = read_table(
+            path, [*dict.fromkeys([*inputs, *named.values()])], options, every=True
+        )
+        present = {key(name): name for name in table.columns}
+        self._fields = {f: present[key(f)] for f in _OPTIONAL if key(f) in present} | dict(named)
+        self._values = read_values(table, inputs, options)
+
+    def __len__(self) -> int:
+        return len(self._values)
+
+    def request(self, row: int) -> dict[str, Any]:
+        """Its key follows from its content, so the row is decided once however often it is sent."""
+        columns = self.table.columns
+        request: dict[str, Any] = {
+            f: columns[name][row] or None for f, name in self._fields.items()
+        }
+        for field in ("as_of", "completed_at"):
+            if len(request.get(field) or "") == len("2027-01-31"):
+                request[field] += "T00:00:00Z"
+        values = zip(self._inputs.items(), self._values[row].tolist(), strict=True)
+        features: dict[str, object] = {}
+        for (name, declared), value in values:
+            if math.isnan(value):
+                features[name] = None
+            elif math.isinf(value) or (
+                declared.other and declared.categories[int(value)] == declared.other
+            ):
+                features[name] = columns[name][row]  # As typed. The service says what is wrong.
+            else:
+                features[name] = (
+                    declared.categories[int(value)] if declared.is_category else plain(value)
+                )
+        request = {k: v for k, v in request.items() if v is not None} | {
+            "model": self._model,
+            "features": features,
+        }
+        content = orjson.dumps(request, option=orjson.OPT_SORT_KEYS)
+        return request | {"idempotency_key": f"file-{hashlib.sha256(content).hexdigest()}"}
+
+    def result_row(self, row: int, result: Mapping[str, Any]) -> list[object]:
+        start = [row + 1, as_text(self.table.columns[self._fields["application_id"]][row])]
+        if decision := result["decision"]:
+            codes = as_text(" | ".join(each["code"] for each in decision["reasons"]))
+            figures = [decision[name] for name in ("decision_id", "outcome", "score", "pd")]
+            return [*start, *figures, codes, None]
+        why = self.table.ragged.get(row) or _in_words(result["error"])
+        return [*start, *[None] * 5, f"line {self.table.lines[row]}: {why}"]
+
+
+def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
+    csv.writer(text := io.StringIO()).writerows(rows)
+    return text.getvalue().encode()
+
+
+def _in_words(problem: Mapping[str, Any]) -> str:
+    faults = (f"{each['field']} {each['message']}" for each in problem["errors"])
+    return "; ".join(faults) or str(problem["detail"])

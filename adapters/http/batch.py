@@ -1,0 +1,61 @@
+"""POST /decide/batch, and what a caller needs to know to fill one."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+
+from adapters.http.problems import Problem, refusal
+from adapters.http.requests import Ctx, Who, documented_body, read_body
+from domain import limits
+from domain.access import Act
+from domain.record import DecisionWithReceipt
+from domain.shape import read, shape
+from domain.strict_json import parse_object
+from service import batch
+from service.decide import Answer
+
+router = APIRouter(tags=["Decisions"])
+
+
+@shape
+class BatchResult:
+    decision: DecisionWithReceipt | None
+    error: Problem | None
+
+
+@shape
+class BatchResults:
+    results: list[BatchResult]
+    """One for each application, in order."""
+
+
+@shape
+class LiveModels:
+    items: list[batch.LiveModel]
+
+
+async def _upload(request: Request, caller: Who) -> bytes:
+    caller.require(Act.DECIDE)  # Before a large body is read.
+    return await read_body(request, limits.BATCH_BYTES)
+
+
+@router.post(
+    "/decide/batch", response_model=BatchResults, openapi_extra=documented_body(batch.Batch)
+)
+def decide_batch(context: Ctx, caller: Who, body: Annotated[bytes, Depends(_upload)]) -> Response:
+    """Decide each application as /decide would. After any failure, send the whole batch again."""
+    documents = read(batch.Batch, parse_object(body), "batch").applications
+    results = map(_result, batch.decide_batch(context, caller, documents))
+    return Response(b'{"results":[%s]}' % b",".join(results), media_type="application/json")
+
+
+@router.get("/models")
+def list_live_models(context: Ctx, caller: Who) -> LiveModels:
+    """The live models, and the values that each of their features may take."""
+    return LiveModels(items=batch.live_models(context, caller))
+
+
+def _result(answer: Answer) -> bytes:
+    if isinstance(answer, bytes):
+        return b'{"decision":%s,"error":null}' % answer
+    return b'{"decision":null,"error":%s}' % refusal(answer).body

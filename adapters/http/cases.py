@@ -1,0 +1,155 @@
+"""After a decision: its standing, reviews, the work queues, and disputes."""
+
+from typing import Annotated, Literal
+
+import orjson
+from fastapi import APIRouter, Depends, Response
+from fastapi.responses import HTMLResponse
+
+from adapters.http.requests import Ctx, Who, body_of, documented_body, documented_query, query_of
+from adapters.printing.pages import PAGE_HEADERS, render
+from domain.cases.review import ReviewRequest
+from domain.cases.standing import Review, Standing, Status
+from domain.record import DecisionSummary
+from domain.shape import Line, Name, shape
+from service import cases, disputes, dossier, queues, reviews
+from service.disputes import ReconsiderRequest
+from service.person import Person
+from service.query import Queue
+from service.queues import QueueSearch
+
+router = APIRouter(tags=["Cases"])
+
+
+@shape
+class Originator:
+    actor: Name | None = None
+    """Needed by staff where several originators use the identifier."""
+
+
+@shape
+class QueueItem(DecisionSummary):
+    status: Status
+    notice_due: str
+    notice_sent_at: str | None
+    overdue: bool
+
+
+@shape
+class QueuePage:
+    items: list[QueueItem]
+    next_cursor: str | None
+
+
+@shape
+class QueueCounts:
+    referred: int
+    due: int
+    overdue: int
+    late: int
+    sent_in_time: int
+
+
+@shape
+class DossierQuery:
+    format: Literal["json", "html"] = "json"
+
+
+@router.get("/applications/{application_id:path}", openapi_extra=documented_query(Originator))
+def get_application_status(
+    context: Ctx,
+    caller: Who,
+    application_id: Line,
+    whose: Annotated[Originator, Depends(query_of(Originator))],
+) -> Standing:
+    """Where an application stands now, after any review or reconsideration."""
+    return cases.application_standing(context, caller, application_id, whose.actor)
+
+
+@router.get("/decisions/{decision_id}/status")
+def get_decision_status(context: Ctx, caller: Who, decision_id: str) -> Standing:
+    return cases.opened_case(context, caller, decision_id, "status").standing
+
+
+@router.get("/queues")
+def count_queues(context: Ctx, caller: Who) -> QueueCounts:
+    return QueueCounts(**queues.count_cases(context, caller))
+
+
+@router.get(
+    "/queues/{queue}", response_model=QueuePage, openapi_extra=documented_query(QueueSearch)
+)
+def list_queue(
+    context: Ctx,
+    caller: Who,
+    queue: Queue,
+    search: Annotated[QueueSearch, Depends(query_of(QueueSearch))],
+) -> Response:
+    """Referrals to resolve, or notices that are due, overdue or were sent late. Soonest first."""
+    items, cursor = queues.find_cases(context, caller, queue, search)
+    return Response(
+        orjson.dumps({"items": items, "next_cursor": cursor}), media_type="application/json"
+    )
+
+
+@router.post("/decisions/{decision_id}/reviews", openapi_extra=documented_body(ReviewRequest))
+def review_decision(
+    context: Ctx,
+    caller: Who,
+    decision_id: str,
+    body: Annotated[ReviewRequest, Depends(body_of(ReviewRequest))],
+) -> Review:
+    """Resolve a referral, or override a decision. The decision itself does not change."""
+    return reviews.review(context, caller, decision_id, body)
+
+
+@router.get("/decisions/{decision_id}/reviews")
+def list_reviews(context: Ctx, caller: Who, decision_id: str) -> reviews.ReviewFile:
+    """With the codes that a reviewer may use."""
+    return reviews.review_file(context, caller, decision_id)
+
+
+@router.post(
+    "/decisions/{decision_id}/reconsider", openapi_extra=documented_body(ReconsiderRequest)
+)
+def reconsider_decision(
+    context: Ctx,
+    caller: Who,
+    decision_id: str,
+    body: Annotated[ReconsiderRequest, Depends(body_of(ReconsiderRequest))],
+) -> disputes.Reconsidered:
+    """Make a new, linked decision from corrected data, and show what changed."""
+    return disputes.reconsider(context, caller, decision_id, body)
+
+
+@router.get(
+    "/decisions/{decision_id}/dossier",
+    response_model=dossier.Dossier,
+    responses={200: {"content": {"text/html": {}}}},
+    openapi_extra=documented_query(DossierQuery),
+)
+def get_dossier(
+    context: Ctx,
+    caller: Who,
+    decision_id: str,
+    query: Annotated[DossierQuery, Depends(query_of(DossierQuery))],
+) -> Response:
+    """Everything about one decision, with a fresh replay and its proof."""
+    made = dossier.dossier(context, caller, decision_id)
+    if query.format == "html":
+        return HTMLResponse(render("dossier.html", dossier=made), headers=PAGE_HEADERS)
+    return Response(orjson.dumps(made), media_type="application/json")
+
+
+@router.post(
+    "/applicants/export",
+    response_model=dossier.ApplicantData,
+    openapi_extra=documented_body(Person),
+)
+def export_applicant(
+    context: Ctx, caller: Who, body: Annotated[Person, Depends(body_of(Person))]
+) -> Response:
+    """All that is held on one person, and nothing on anyone else."""
+    return Response(
+        orjson.dumps(dossier.applicant_data(context, caller, body)), media_type="application/json"
+    )

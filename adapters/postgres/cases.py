@@ -1,0 +1,77 @@
+"""The work queues."""
+
+from collections.abc import Sequence
+from typing import Any, get_args
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    delete,
+    func,
+    literal,
+    literal_column,
+    select,
+    text,
+    tuple_,
+)
+from sqlalchemy.dialects.postgresql import insert
+
+from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
+from adapters.postgres.tables import ID, Moment, among, cases
+from service.ports import CaseRow
+from service.query import Queue
+
+_COLUMNS = [cases.c[name] for name in CaseRow._fields]
+# Not parameters, or a prepared statement could not use the index that has this condition.
+_IS_UNRESOLVED = cases.c.status.op("IN")(literal_column("('referred', 'awaiting_information')"))
+
+
+class PostgresCases:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def lock(self, decision_id: str) -> None:
+        self._connection.execute(text("SELECT pg_advisory_xact_lock_shared(1, 2)"))
+        query = text("SELECT pg_advisory_xact_lock(2, hashtext(lower(:id)))")
+        self._connection.execute(query, {"id": decision_id})
+
+    def put(self, decision_id: str, row: CaseRow | None) -> None:
+        self._connection.execute(delete(cases).where(cases.c.id == decision_id))
+        if row:
+            self._connection.execute(insert(cases).values(row._asdict()))
+
+    def get(self, ids: Sequence[str]) -> dict[str, CaseRow]:
+        rows = self._connection.execute(select(*_COLUMNS).where(among(cases.c.id, ids)))
+        return {row.id: CaseRow(*row) for row in rows}
+
+    def find(
+        self, queue: Queue, actor: str | None, now: str, after: tuple[str, str] | None, limit: int
+    ) -> list[CaseRow]:
+        query = select(*_COLUMNS).where(_in_queue(queue, now), *_of(actor))
+        if after:
+            last = tuple_(literal(after[0], Moment), literal(after[1], ID))
+            query = query.where(tuple_(cases.c.due, cases.c.id) > last)
+        rows = self._connection.execute(query.order_by(cases.c.due, cases.c.id).limit(limit))
+        return list(map(CaseRow._make, rows))
+
+    def count(self, actor: str | None, now: str) -> dict[str, int]:
+        allow_seconds(self._connection, REPORT_SECONDS)
+        conditions = {queue: _in_queue(queue, now) for queue in get_args(Queue)}
+        conditions["sent_in_time"] = cases.c.sent_at <= cases.c.due
+        counts = (func.count().filter(each).label(name) for name, each in conditions.items())
+        return dict(self._connection.execute(select(*counts).where(*_of(actor))).mappings().one())
+
+
+def _in_queue(queue: Queue, now: str) -> ColumnElement[bool]:
+    unsent = cases.c.sent_at.is_(None)
+    conditions: dict[Queue, ColumnElement[bool]] = {
+        "referred": _IS_UNRESOLVED,
+        "due": unsent,
+        "overdue": unsent & (cases.c.due < now),
+        "late": cases.c.sent_at > cases.c.due,
+    }
+    return conditions[queue]
+
+
+def _of(actor: str | None) -> list[Any]:
+    return [] if actor is None else [cases.c.actor == actor]

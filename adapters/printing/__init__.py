@@ -1,0 +1,1 @@
+"""Notices and dossiers, as pages."""

@@ -1,0 +1,1 @@
+"""What becomes of a decision afterwards. The decision itself never changes."""

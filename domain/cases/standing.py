@@ -1,0 +1,163 @@
+"""Where an application stands: a decision, with the acts that followed it."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from datetime import datetime, timedelta
+from typing import Literal
+
+from domain.record import Decision, Reason
+from domain.shape import shape
+from domain.times import Timestamp, timestamp
+
+NOTICE_PERIOD = timedelta(days=30)
+"""12 CFR 1002.9(a)(1)(i). A referral does not stop the clock."""
+
+Status = Literal[
+    "approved",
+    "declined",
+    "referred",
+    "awaiting_information",
+    "counteroffered",
+    "withdrawn",
+    "reconsidered",
+]
+Action = Literal["approve", "decline", "counteroffer", "withdraw", "request_information"]
+Direction = Literal["low-side", "high-side"]
+Channel = Literal["post", "email", "portal", "in_person"]
+UNRESOLVED: tuple[Status, ...] = ("referred", "awaiting_information")
+ADVERSE: tuple[Status, ...] = ("declined", "counteroffered")
+FIRST_STATUS: dict[str, Status] = {
+    "approve": "approved",
+    "refer": "referred",
+    "decline": "declined",
+}
+
+
+@shape
+class FinalReason:
+    code: str
+    text: str
+    source: Literal["policy", "score", "reviewer"]
+
+
+@shape
+class Override:
+    direction: Direction
+    """Low-side grants what the model declined. High-side refuses what it approved."""
+    code: str
+    text: str
+
+
+@shape
+class Review:
+    review_id: str
+    reviewer: str
+    at: Timestamp
+    action: Action
+    status: Status
+    """After this review, like the reasons and the due date."""
+    reasons: tuple[FinalReason, ...]
+    notice_due: Timestamp | None
+    basis: str | None
+    override: Override | None
+    terms: str | None
+    information: tuple[str, ...]
+    note: str | None
+
+
+@shape
+class Sending:
+    recorded_by: str
+    sent_at: Timestamp
+    channel: Channel
+    notice_id: str | None
+    reference: str | None
+    """Names a notice that was made outside Lendglass."""
+    basis: str
+
+
+@shape
+class Reconsideration:
+    by: str
+    at: Timestamp
+    decision_id: str
+    """Of the new decision."""
+    note: str | None
+
+
+Event = Review | Sending | Reconsideration
+
+
+@shape
+class Standing:
+    decision_id: str
+    application_id: str
+    status: Status
+    reasons: tuple[FinalReason, ...]
+    """What the applicant is to be told. Empty unless declined or counteroffered."""
+    notice_due: Timestamp | None
+    """Null where no notice is owed."""
+    notice_sent_at: Timestamp | None = None
+    basis: str | None
+    """The decision or review that a notice must tell of."""
+    review_id: str | None = None
+    """The last review."""
+    override: Override | None = None
+    terms: str | None = None
+    """Of a counteroffer."""
+    reconsidered_by: str | None = None
+
+
+def due_after(moment: str) -> str:
+    return timestamp(datetime.fromisoformat(moment) + NOTICE_PERIOD)
+
+
+def first_due(decision: Decision) -> str:
+    """An application cannot have become complete after it was decided."""
+    return due_after(min(decision.completed_at, decision.decided_at))
+
+
+def from_the_model(reasons: Iterable[Reason]) -> tuple[FinalReason, ...]:
+    return tuple(
+        FinalReason(code=r.code, text=r.text, source="policy" if r.points is None else "score")
+        for r in reasons
+    )
+
+
+def standing_of(decision: Decision, events: Iterable[Event]) -> Standing:
+    declined = decision.outcome == "decline"
+    standing = Standing(
+        decision_id=decision.decision_id,
+        application_id=decision.application_id,
+        status=FIRST_STATUS[decision.outcome],
+        reasons=from_the_model(decision.reasons) if declined else (),
+        notice_due=None if decision.outcome == "approve" else first_due(decision),
+        basis=decision.decision_id if declined else None,
+    )
+    for event in events:
+        standing = _after(standing, event)
+    return standing
+
+
+def _after(standing: Standing, event: Event) -> Standing:
+    if isinstance(event, Sending):
+        if event.basis != standing.basis:
+            return standing
+        first = min(event.sent_at, standing.notice_sent_at or event.sent_at)
+        return replace(standing, notice_sent_at=first)
+    if isinstance(event, Reconsideration):  # A notice that is still owed goes with it.
+        due = standing.notice_due if standing.notice_sent_at else None
+        return replace(
+            standing, status="reconsidered", notice_due=due, reconsidered_by=event.decision_id
+        )
+    return replace(
+        standing,
+        status=event.status,
+        reasons=event.reasons,
+        notice_due=event.notice_due,
+        notice_sent_at=standing.notice_sent_at if event.basis == standing.basis else None,
+        basis=event.basis,
+        review_id=event.review_id,
+        override=event.override,
+        terms=event.terms,
+    )

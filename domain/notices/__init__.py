@@ -1,0 +1,1 @@
+"""Notices of adverse action."""

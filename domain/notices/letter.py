@@ -1,0 +1,58 @@
+"""A notice: what is asked for, what it says, and how it is stored."""
+
+from typing import Annotated, Literal
+
+from pydantic import BeforeValidator, Field
+
+from domain.application import CheckedReport
+from domain.shape import Line, shape
+from domain.times import Timestamp
+
+Style = Literal["sender", "recipient", "details", "title", "heading", "paragraph", "list", "lines"]
+
+
+def _lines(address: object) -> object:
+    if isinstance(address, str):
+        address = address.splitlines()
+    if not isinstance(address, list):
+        return address
+    return list(filter(None, (each.strip() if isinstance(each, str) else each for each in address)))
+
+
+@shape
+class NoticeRequest:
+    name: Annotated[Line, BeforeValidator(lambda v: v.strip() if isinstance(v, str) else v)]
+    address: Annotated[
+        tuple[Line, ...],
+        Field(min_length=1, max_length=8),
+        BeforeValidator(_lines, json_schema_input_type=str | list[str]),
+    ]
+    """Its lines, as a list or as one text."""
+    credit_report: CheckedReport | None = None
+    """Supplies what the application's own left out."""
+
+
+@shape
+class Block:
+    style: Style
+    lines: tuple[str, ...]
+
+
+@shape
+class Letter:
+    language: str
+    paper: Literal["us-letter", "a4"]
+    blocks: tuple[Block, ...]
+
+
+@shape
+class Notice:
+    notice_id: str
+    decision_id: str
+    issued_by: str
+    issued_at: Timestamp
+    basis: str
+    """The decision or review that it tells of."""
+    request: NoticeRequest
+    letter: Letter
+    html: str

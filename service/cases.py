@@ -1,0 +1,124 @@
+"""A decision with all that followed it, read from the log and proved against it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, TypeVar
+
+from domain.access import Caller
+from domain.audit.entry import Kind, StoredEntry
+from domain.cases.standing import Event, Reconsideration, Review, Sending, Standing, standing_of
+from domain.errors import NotFoundError, TamperedError, UnavailableError
+from domain.notices.letter import Notice
+from domain.record import Decision, read_decision
+from domain.shape import adapter
+from service.context import Context
+from service.decisions import visible_decision, within_reach
+from service.integrity import damage_to, intact_payload, proven_payload
+from service.person import Person, decisions_of
+from service.ports import CaseRow, Stamp, Transaction
+from service.query import DecisionFilter
+
+T = TypeVar("T")
+
+_SHAPES: dict[Kind, type[Any]] = {
+    "decision.reviewed": Review,
+    "decision.reconsidered": Reconsideration,
+    "notice.issued": Notice,
+    "notice.sent": Sending,
+}
+EVENT_KINDS = tuple(_SHAPES)
+_KINDS = {cls: kind for kind, cls in _SHAPES.items()}
+
+
+@dataclass(frozen=True)
+class Case:
+    decision: Decision
+    acts: tuple[Event | Notice, ...]
+    """Oldest first."""
+    last_id: str
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standing_of(self.decision, (a for a in self.acts if not isinstance(a, Notice)))
+
+    @property
+    def row(self) -> CaseRow | None:
+        standing = self.standing
+        if standing.notice_due is None:
+            return None
+        owner, sent_at = self.decision.originator, standing.notice_sent_at
+        return CaseRow(standing.decision_id, owner, standing.status, standing.notice_due, sent_at)
+
+    def all(self, cls: type[T]) -> list[T]:
+        return [each for each in self.acts if isinstance(each, cls)]
+
+
+def read_case(context: Context, tx: Transaction, caller: Caller, decision_id: str) -> Case:
+    entry = visible_decision(tx, caller, decision_id)
+    decision, acts = (
+        read_decision(proven_payload(context, tx, entry)),
+        tx.log.on([entry.id], EVENT_KINDS),
+    )
+    for entry_id, damage in damage_to(context, tx, acts).items():
+        raise TamperedError(f"The entry {entry_id}, about this decision, was changed: {damage}.")
+    return case_of(decision, acts)
+
+
+def case_of(decision: Decision, acts: Sequence[StoredEntry]) -> Case:
+    read = []
+    for entry in acts:
+        payload = intact_payload(entry)
+        if entry.leaf is None or (entry.leaf.subject, entry.leaf.kind in _SHAPES) != (
+            decision.decision_id,
+            True,
+        ):
+            raise TamperedError(f"The entry {entry.id} is filed under the wrong decision.")
+        read.append(adapter(_SHAPES[entry.leaf.kind]).validate_json(payload))
+    return Case(decision, tuple(read), acts[-1].id if acts else decision.decision_id)
+
+
+def locked_case(context: Context, tx: Transaction, caller: Caller, decision_id: str) -> Case:
+    """To act on. Whoever waited for the lock sees what its holder did."""
+    context.require_sound_log()
+    tx.cases.lock(visible_decision(tx, caller, decision_id).id)
+    return read_case(context, tx, caller, decision_id)
+
+
+def next_stamp(context: Context, case: Case) -> Stamp:
+    """A case's acts are read back in the order of their ids, so a slow clock must wait."""
+    if (stamp := context.stamp()).id <= case.last_id:
+        raise UnavailableError("This server's clock is behind the case's last act. Try again.")
+    return stamp
+
+
+def add_act(
+    context: Context, tx: Transaction, caller: Caller, case: Case, stamp: Stamp, act: Event | Notice
+) -> Case:
+    decision_id = case.decision.decision_id
+    context.store_act(tx, stamp, _KINDS[type(act)], caller.principal, decision_id, act)
+    after = Case(case.decision, (*case.acts, act), stamp.id)
+    if after.row != case.row:
+        tx.cases.put(decision_id, after.row)
+    return after
+
+
+def opened_case(context: Context, caller: Caller, decision_id: str, part: str) -> Case:
+    with context.store.transaction() as tx:
+        case = read_case(context, tx, caller, decision_id)
+        context.record(
+            tx, "decision.opened", caller.principal, case.decision.decision_id, part=part
+        )
+    return case
+
+
+def application_standing(
+    context: Context, caller: Caller, application_id: str, actor: str | None
+) -> Standing:
+    """That of the application's latest decision."""
+    owner = within_reach(caller, DecisionFilter(actor=actor)).actor
+    with context.store.transaction() as tx:
+        ids = decisions_of(tx, Person(application_id=application_id, actor=owner))
+    if not ids:
+        raise NotFoundError("There is no such application.")
+    return opened_case(context, caller, ids[-1], "status").standing

@@ -1,0 +1,106 @@
+"""Reconsiders a decision with corrected data. The result is a new decision, linked to the old."""
+
+from dataclasses import field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from domain import limits
+from domain.access import Act, Caller
+from domain.application import Application, CheckedReport, Features
+from domain.cases.standing import Reconsideration
+from domain.errors import ConflictError
+from domain.record import Decision, Reconsidering
+from domain.shape import Note, shape
+from service.cases import Case, add_act, locked_case, next_stamp
+from service.context import Context
+from service.decide import Request, make_decisions
+from service.ports import Claim, NewDecision
+
+_COMPARED = ("model_version", "threshold", "score", "pd", "outcome")
+
+
+@shape
+class ReconsiderRequest:
+    corrections: Annotated[Features, Field(max_length=limits.FEATURES)] = field(
+        default_factory=dict
+    )
+    """The features whose values were wrong, and any that the current version adds."""
+    version: Literal["original", "current"] = "original"
+    credit_report: CheckedReport | None = None
+    """Replaces the original's."""
+    note: Note | None = None
+
+
+@shape
+class Change:
+    field: str
+    before: Any
+    after: Any
+
+
+@shape
+class Reconsidered:
+    decision: Decision
+    changes: list[Change]
+
+
+def reconsider(
+    context: Context, caller: Caller, decision_id: str, asked: ReconsiderRequest
+) -> Reconsidered:
+    caller.require(Act.SETTLE_DISPUTES)
+    with context.store.transaction() as tx:
+        case = locked_case(context, tx, caller, decision_id)
+        _require_open(case)
+        old, current = case.decision, asked.version == "current"
+        revision, _ = tx.decisions.claim([], context.stamp().at)
+        chosen = context.catalog(tx, revision).shelf.choose(
+            old.model, None if current else old.model_version
+        )
+        decider, stamp = context.decider(tx, chosen), next_stamp(context, case)
+        names = {feature.name for feature in decider.version.features}
+        # The applicant has not been told yet, so the clock that is running goes on.
+        still_owed = case.standing.notice_due and not case.standing.notice_sent_at
+        application = Application(
+            application_id=old.application_id,
+            applicant_ref=old.applicant_ref,
+            features={k: v for k, v in old.features.items() if k in names} | asked.corrections,
+            as_of=old.as_of,
+            completed_at=min(old.completed_at, old.decided_at) if still_owed else None,
+            credit_report=asked.credit_report or old.credit_report,
+        )
+        link = Reconsidering(decision_id=old.decision_id, originator=old.originator)
+        never_retried = Claim(stamp.id.encode(), None)
+        [made] = make_decisions(
+            context, decider, [Request(caller, application, never_retried, reconsiders=link)]
+        )
+        if not isinstance(made, NewDecision):
+            raise made
+        tx.decisions.add([made])
+        act = Reconsideration(
+            by=caller.principal, at=stamp.at, decision_id=made.decision.decision_id, note=asked.note
+        )
+        add_act(context, tx, caller, case, stamp, act)
+    return Reconsidered(decision=made.decision, changes=changes_between(old, made.decision))
+
+
+def changes_between(old: Decision, new: Decision) -> list[Change]:
+    before, after = (
+        {f"features.{name}": value for name, value in each.features.items()}
+        | {name: getattr(each, name) for name in _COMPARED}
+        | {"reasons": [reason.code for reason in each.reasons]}
+        for each in (old, new)
+    )
+    return [
+        Change(field=name, before=before.get(name), after=after.get(name))
+        for name in {**before, **after}
+        if before.get(name) != after.get(name)
+    ]
+
+
+def _require_open(case: Case) -> None:
+    if later := case.standing.reconsidered_by:
+        message = f"This decision was already reconsidered. Its successor is {later}."
+        raise ConflictError(message, code="case_closed")
+    if case.standing.status == "withdrawn":
+        raise ConflictError("This application is withdrawn.", code="case_closed")

@@ -1,0 +1,146 @@
+"""Everything about one decision in one document; and everything about one applicant."""
+
+from contextlib import suppress
+from operator import attrgetter
+
+from domain import limits
+from domain.access import Act, Caller
+from domain.audit.entry import Kind
+from domain.cases.standing import Reconsideration, Review, Sending, Standing
+from domain.errors import ErasedError
+from domain.explanations.calculation import Calculation, calculation_of
+from domain.lifecycle import VersionRecord
+from domain.notices.letter import Notice
+from domain.record import Decision
+from domain.shape import shape
+from domain.version import Training
+from service.acts import read_act
+from service.cases import Case, read_case
+from service.context import Context
+from service.disputes import Change, changes_between
+from service.person import Person, decisions_of, not_found
+from service.ports import Transaction
+from service.proofs import InclusionProof, prove_inclusion
+from service.query import ActFilter
+from service.replay import Replay, replay_decision
+from service.versions import version_record
+
+_BULK: tuple[Kind, ...] = ("decisions.exported", "log.exported")
+_HOW = {
+    "decision.opened": "opened",
+    "decision.replayed": "replayed",
+    "decisions.searched": "saw it in a list",
+    "decisions.exported": "exported decisions in bulk",
+    "log.exported": "exported the whole log",
+}
+
+
+@shape
+class CaseFile:
+    decision: Decision
+    standing: Standing
+    calculation: Calculation
+    reviews: list[Review]
+    notices: list[Notice]
+    sendings: list[Sending]
+    reconsideration: Reconsideration | None
+
+
+@shape
+class Look:
+    at: str
+    actor: str
+    how: str
+
+
+@shape
+class Dossier(CaseFile):
+    made_at: str
+    version: VersionRecord
+    description: str
+    training: Training
+    changes: list[Change] | None
+    """From the decision that this one reconsiders, if there is one and it is not erased."""
+    replay: Replay
+    proof: InclusionProof
+    looks: list[Look]
+    """Who has read it through the service, oldest first. Bulk exports since are listed too."""
+
+
+@shape
+class ApplicantData:
+    items: list[CaseFile]
+
+
+def dossier(context: Context, caller: Caller, decision_id: str) -> Dossier:
+    caller.require(Act.AUDIT)
+    with context.store.transaction() as tx:
+        case = read_case(context, tx, caller, decision_id)
+        decision, file = case.decision, _file(context, tx, case)
+        made = context.record(
+            tx, "decision.opened", caller.principal, decision.decision_id, part="dossier"
+        )
+        version, changes = context.decider(tx, decision.model_version).version, None
+        if decision.reconsiders:
+            with suppress(ErasedError):
+                earlier = read_case(context, tx, caller, decision.reconsiders.decision_id).decision
+                context.record(
+                    tx, "decision.opened", caller.principal, earlier.decision_id, part="changes"
+                )
+                changes = changes_between(earlier, decision)
+        record, looks = version_record(tx, decision.model_version), _looks(tx, decision)
+    return Dossier(
+        **vars(file),
+        made_at=made.leaf.at,
+        version=record,
+        description=version.description,
+        training=version.training,
+        changes=changes,
+        replay=replay_decision(context, caller, decision_id),
+        proof=prove_inclusion(context, caller, decision_id),
+        looks=looks,
+    )
+
+
+def applicant_data(context: Context, caller: Caller, person: Person) -> ApplicantData:
+    caller.require(Act.SETTLE_DISPUTES)
+    with context.store.transaction() as tx:
+        files = []
+        for each in decisions_of(tx, person):
+            case = read_case(context, tx, caller, each)
+            files.append(_file(context, tx, case))
+            context.record(tx, "decision.opened", caller.principal, each, part="applicant's export")
+    if not files:
+        raise not_found()
+    return ApplicantData(items=files)
+
+
+def _file(context: Context, tx: Transaction, case: Case) -> CaseFile:
+    decider = context.decider(tx, case.decision.model_version)
+    return CaseFile(
+        decision=case.decision,
+        standing=case.standing,
+        calculation=calculation_of(decider, case.decision),
+        reviews=case.all(Review),
+        notices=case.all(Notice),
+        sendings=case.all(Sending),
+        reconsideration=next(iter(case.all(Reconsideration)), None),
+    )
+
+
+def _looks(tx: Transaction, decision: Decision) -> list[Look]:
+    own = tx.log.on([decision.decision_id], ["decision.opened", "decision.replayed"])
+    bulk = [e for kind in _BULK for e in tx.log.acts(ActFilter(kind=kind), None, limits.FINDINGS)]
+    looks = []
+    for entry in [*own, *tx.log.searches_showing(decision.decision_id), *bulk]:
+        if entry.id > decision.decision_id:
+            act = read_act(entry)
+            part = (act.details or {}).get("part")
+            looks.append(
+                Look(
+                    at=act.at,
+                    actor=act.actor,
+                    how=_HOW.get(act.kind, act.kind) + (f": {part}" if part else ""),
+                )
+            )
+    return sorted(looks, key=attrgetter("at"))

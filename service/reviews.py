@@ -1,0 +1,43 @@
+"""Reviews and overrides."""
+
+from domain.access import Act, Caller
+from domain.cases.review import Reviewing, ReviewRequest, citable
+from domain.cases.standing import Review
+from domain.shape import shape
+from service.cases import add_act, locked_case, next_stamp, opened_case
+from service.context import Context
+
+
+@shape
+class ReviewFile:
+    items: list[Review]
+    """Oldest first."""
+    reasons: dict[str, str]
+    """What a reviewer may cite in this case, by code."""
+    overrides: dict[str, str]
+
+
+def review(context: Context, caller: Caller, decision_id: str, asked: ReviewRequest) -> Review:
+    caller.require(Act.REVIEW)
+    with context.store.transaction() as tx:
+        case = locked_case(context, tx, caller, decision_id)
+        version, stamp = (
+            context.decider(tx, case.decision.model_version).version,
+            next_stamp(context, case),
+        )
+        made = Reviewing(version, case.decision, case.standing, asked).review(
+            stamp.id, caller.principal, stamp.at
+        )
+        add_act(context, tx, caller, case, stamp, made)
+    return made
+
+
+def review_file(context: Context, caller: Caller, decision_id: str) -> ReviewFile:
+    """For staff: it holds their notes."""
+    caller.require(Act.READ_ALL_DECISIONS)
+    case = opened_case(context, caller, decision_id, "reviews")
+    with context.store.transaction() as tx:
+        version = context.decider(tx, case.decision.model_version).version
+    return ReviewFile(
+        items=case.all(Review), reasons=citable(version), overrides=version.review.overrides
+    )
