@@ -20,6 +20,7 @@ from adapters.postgres.schema import migrate
 from adapters.postgres.store import PostgresStore
 from adapters.printing.letters import LetterPrinter
 from adapters.signing.notary import FolderNotary
+from adapters.solver.explainer import explain_elsewhere
 from adapters.stamps import stamp_now
 from adapters.telemetry import configure_logging
 from domain.errors import ConflictError
@@ -75,7 +76,7 @@ def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context
 
 def make_context(settings: Settings, stamp: Callable[[], Stamp] = stamp_now) -> Context:
     store, notary = PostgresStore(settings.database_url), FolderNotary(settings.data_dir)
-    return Context(store, notary, LetterPrinter(), stamp, settings.retention)
+    return Context(store, notary, LetterPrinter(), explain_elsewhere, stamp, settings.retention)
 
 
 def free_port(host: str, port: int) -> int:

@@ -17,6 +17,7 @@ if __name__ == "__main__":
         "rules",
         "decide",
         "cases",
+        "explanations",
         "log",
     ]:
         module = import_module(f"benchmarks.{name}")

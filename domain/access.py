@@ -28,6 +28,7 @@ class Act(Enum):
     REVIEW = "review or override decisions"
     NOTIFY = "issue notices or record their sending"
     SETTLE_DISPUTES = "reconsider a decision or export an applicant's data"
+    SIMULATE = "simulate decisions"
     TRY_VERSIONS = "backtest or shadow a model version"
 
 
@@ -35,14 +36,15 @@ _READ_DECISIONS = {Act.READ_OWN_DECISIONS, Act.READ_ALL_DECISIONS, Act.READ_VERS
 _OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS, Act.AUDIT}
 GRANTS: dict[Role, set[Act]] = {
     "originator": {Act.DECIDE, Act.READ_OWN_DECISIONS, Act.NOTIFY},
-    "reviewer": {*_READ_DECISIONS, Act.REVIEW},
-    "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS, Act.TRY_VERSIONS},
+    "reviewer": {*_READ_DECISIONS, Act.REVIEW, Act.SIMULATE},
+    "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS, Act.TRY_VERSIONS, Act.SIMULATE},
     "compliance": {
         *_OVERSEE,
         Act.GOVERN_VERSIONS,
         Act.KEEP_RECORDS,
         Act.NOTIFY,
         Act.SETTLE_DISPUTES,
+        Act.SIMULATE,
         Act.TRY_VERSIONS,
     },
     "auditor": _OVERSEE,

@@ -35,6 +35,10 @@ def changes(old: ModelVersion, new: ModelVersion) -> Iterator[str]:
         yield "The baselines against which reasons are ranked differ."
     yield from _compared("The text of {}", old.reasons.texts, new.reasons.texts)
     yield from _compared("The meaning of the code {}", old.codes, new.codes)
+    yield from _compared(
+        "Recourse by {}",
+        *({", ".join(e.features): asdict(e) for e in v.recourse} for v in (old, new)),
+    )
     yield from _compared("The reviewer's reason {}", old.review.reasons, new.review.reasons)
     yield from _compared("The override reason {}", old.review.overrides, new.review.overrides)
     if old.notice and new.notice:

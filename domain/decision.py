@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from domain.application import Application
-from domain.arrays import Floats
+from domain.arrays import BinIndexes, Floats, Ints
 from domain.binning import Rows
 from domain.errors import Fault
 from domain.explanations.consistent_rule import RuleFinder
@@ -32,20 +32,26 @@ class Case(NamedTuple):
     reconsiders: Reconsidering | None = None
 
 
+class ReferenceRows(NamedTuple):
+    bins: BinIndexes
+    scores: Ints
+    outcomes: Ints
+
+
 class Decider:
     """A model version, made ready to decide."""
 
     def __init__(self, body: bytes) -> None:
-        self.id = version_id(body)
+        self.id, self.body = version_id(body), body
         self.version = version = read_version(body)
         self.scorer = Scorer(version)
         self._names = [feature.name for feature in version.features]
         bins = version.reference.bin_indexes(version.features)
         scores = np.array(version.reference.scores, np.int64)
-        judge = self.scorer.judge
-        self.rules = RuleFinder(
-            version, bins, judge.judge(bins, scores).outcomes, np.abs(scores - judge.approve_at)
-        )
+        outcomes = self.scorer.judge.judge(bins, scores).outcomes
+        self.reference = ReferenceRows(bins, scores, outcomes)
+        hardness = np.abs(scores - self.scorer.judge.approve_at)
+        self.rules = RuleFinder(version, bins, outcomes, hardness)
 
     def decide(
         self, cases: Sequence[Case], *, bounded: bool = True

@@ -21,6 +21,8 @@ _FILLER = """
     reach reached achieve achieved attain pass passing fail failed fails failure fell falls short
     off approval approve approved application applicant system level mark because due based and or
     s t doesn didn lender bank creditor outside satisfy
+    loan card product account current company get got
+    earn earned obtain high type kind time currently unfortunately sorry us within established set
 """
 
 

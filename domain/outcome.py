@@ -5,3 +5,4 @@ from typing import Literal
 Outcome = Literal["approve", "refer", "decline"]
 OUTCOMES: tuple[Outcome, ...] = ("approve", "refer", "decline")
 APPROVE, REFER, DECLINE = range(3)
+VERBS = ("approves", "refers", "declines")

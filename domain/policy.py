@@ -83,15 +83,16 @@ class RuleTable:
     def __init__(self, rules: Sequence[PolicyRule], features: Sequence[Feature]) -> None:
         position = {feature.name: at for at, feature in enumerate(features)}
         widest = max(len(feature.bins) for feature in features)
-        self._passes = np.ones((len(rules), len(features), widest), np.bool_)
-        for passes, rule in zip(self._passes, rules, strict=True):
+        self.passes = np.ones((len(rules), len(features), widest), np.bool_)
+        """By rule, feature and bin: whether the rule's conditions on that feature hold."""
+        for passes, rule in zip(self.passes, rules, strict=True):
             for condition in rule.when:
                 at = position[condition.feature]
                 passes[at, : len(features[at].bins)] &= condition.by_bin(features[at])
 
     def fired(self, bins: BinIndexes) -> Flags:
-        fired = np.empty((len(bins), len(self._passes)), np.bool_)
-        _fired(bins, self._passes, fired)
+        fired = np.empty((len(bins), len(self.passes)), np.bool_)
+        _fired(bins, self.passes, fired)
         return fired
 
 
@@ -115,30 +116,28 @@ class Judge:
         self.rule_names = [*(rule.name for rule in rules), UNSEEN_RULE]
         self.rule_reasons = [*(rule.reason for rule in rules), policy.unseen_reason]
         self.approve_at = _NEVER if policy.approve_at is None else scale.units(policy.approve_at)
-        self._refer_at = (
-            self.approve_at if policy.refer_at is None else scale.units(policy.refer_at)
-        )
+        self.refer_at = self.approve_at if policy.refer_at is None else scale.units(policy.refer_at)
         self._margin = scale.units(policy.holdout.margin) if policy.holdout else 0
-        self._table = RuleTable(rules, features)
+        self.table = RuleTable(rules, features)
         self._actions = np.array([*(OUTCOMES.index(rule.action) for rule in rules), REFER])
         self._keeps_score = np.array([*(rule.scored for rule in rules), False])
-        self._seen = np.zeros((len(features), max(len(f.bins) for f in features)), np.bool_)
-        for seen, feature in zip(self._seen, features, strict=True):
+        self.known = np.zeros((len(features), max(len(f.bins) for f in features)), np.bool_)
+        for seen, feature in zip(self.known, features, strict=True):
             seen[: len(feature.bins)] = feature.known
 
     def judge(self, bins: BinIndexes, scores: Ints) -> Verdicts:
         fired = np.zeros((len(bins), len(self.rule_names)), np.bool_)
-        fired[:, :-1] = self._table.fired(bins)
+        fired[:, :-1] = self.table.fired(bins)
         scored = np.empty(len(bins), np.bool_)
-        _find_unscored(bins, self._seen, self._keeps_score, fired, scored)
+        _find_unscored(bins, self.known, self._keeps_score, fired, scored)
         outcomes = np.empty(len(bins), np.int64)
-        _outcomes(scores, scored, fired, self._actions, self.approve_at, self._refer_at, outcomes)
+        _outcomes(scores, scored, fired, self._actions, self.approve_at, self.refer_at, outcomes)
         cited = fired & (self._actions == outcomes[:, None])
         return Verdicts(outcomes, fired, cited, scored, scored & (scores < self.approve_at))
 
     def is_marginal(self, scores: Ints, verdicts: Verdicts) -> Flags:
         """The declines that the holdout may approve."""
-        missed = self._refer_at - scores
+        missed = self.refer_at - scores
         marginal: Flags = (missed > 0) & (missed <= self._margin) & ~verdicts.fired.any(axis=1)
         return marginal
 

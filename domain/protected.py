@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Collection
 
 _WORDS = {
-    "race": "race racial ethnicity ethnic ethnie hispanic minority colour skin raza",
+    "race": "race racial ethnicity ethnic ethnie hispanic minority color colour skin raza",
     "religion": "religion religious konfession",
-    "national origin": "nationality citizenship birthplace foreign foreigner gastarb nationalite",
-    "sex": "sex gender male female sexe sexo sesso geschlecht pregnant",
+    "national origin": "nationality nationalite citizen citizenship birthplace foreign gastarb",
+    "sex": "sex gender male female woman sexe sexo sesso geschlecht pregnant",
     "marital status": "marital marriage married divorced widowed famges familienstand",
     "public assistance": "welfare",
     "disability": "disability disabled handicap",
@@ -22,7 +22,7 @@ _PHRASES = {
         "native country",
     ),
     "marital status": ("civil status", "family status", "etat civil", "estado civil"),
-    "public assistance": ("public assistance",),
+    "public assistance": ("public assistance", "public aid", "food stamps"),
 }
 _NOT_A_PERSON = """
     account accounts acct trade trades credit file line loan oldest newest average avg vehicle car
@@ -30,12 +30,20 @@ _NOT_A_PERSON = """
     transactions currency exchange
 """
 _RUN_TOGETHER = {
-    "age": r"(applicant|borrower|client|cust|customer|person) ?age\b(?! of)|^age at |ofbirth",
+    "age": r"(applicant|borrower|client|cust|customer|holder|owner|person) ?age\b(?! of)"
+    r"|^age at |ofbirth",
     "marital status": "marital",
     "sex": "gender",
     "race": "ethnic",
 }
-_SEXES = ({"male", "female"}, {"m", "f"}, {"man", "woman"}, {"homme", "femme"})
+_CATEGORIES = {
+    "sex": ("male female", "m f", "man woman", "homme femme"),
+    "marital status": ("married single", "married unmarried", "married divorced"),
+    "race": ("white black", "white asian"),
+    "religion": ("christian muslim", "christian jewish", "catholic protestant"),
+    "public assistance": ("welfare", "public assistance"),
+}
+"""Words that give a feature away when its categories have them all."""
 
 
 def words_in(name: str) -> list[str]:
@@ -50,14 +58,18 @@ def protected_basis(name: str, categories: Collection[str] = ()) -> str | None:
         if any(phrase in " ".join(words) for phrase in phrases):
             return basis
     for basis, telling in _WORDS.items():
-        if set(words) & set(telling.split()) - ({"foreign", "colour"} if of_a_thing else set()):
+        if set(words) & set(telling.split()) - (
+            {"foreign", "color", "colour"} if of_a_thing else set()
+        ):
             return basis
     for basis, pattern in _RUN_TOGETHER.items():
         if re.search(pattern, " ".join(words)):
             return basis
     if "age" in words and not of_a_thing:
         return "age"
-    held = {each.lower() for each in categories}
-    if any(held == pair for pair in _SEXES) or held >= _SEXES[0]:
-        return "sex"
-    return "marital status" if held >= {"married", "single"} else None
+    held = {word for each in categories for word in words_in(each)}
+    # Cars are black and white, and a long list of grades runs past F and M.
+    held -= {"black"} if of_a_thing else set()
+    held -= {"m"} if len(categories) > 4 else set()
+    telling_sets = ((basis, set(s.split())) for basis, own in _CATEGORIES.items() for s in own)
+    return next((basis for basis, telling_words in telling_sets if telling_words <= held), None)

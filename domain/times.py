@@ -29,11 +29,11 @@ def _day(text: str) -> str:
         raise ValueError("must be a date, such as 2027-01-31") from None
 
 
-def _day_or_time(text: str) -> str:
+def day_or_time(text: str) -> str:
     return _normalised(f"{text}T00:00:00Z" if len(text) == len("2027-01-31") else text)
 
 
-DayOrTime = Annotated[str, AfterValidator(_day_or_time)]
+DayOrTime = Annotated[str, AfterValidator(day_or_time)]
 Timestamp = Annotated[
     str, AfterValidator(_normalised), WithJsonSchema({"type": "string", "format": "date-time"})
 ]

@@ -13,6 +13,7 @@ from domain.conditions import Condition
 from domain.errors import Fault, MalformedError
 from domain.explanations.reasons import Reasoning
 from domain.features import Feature
+from domain.levers import Lever, lever_faults
 from domain.models.registry import Model
 from domain.notices.template import NoticeTemplate
 from domain.policy import Policy
@@ -64,6 +65,7 @@ class ModelVersion:
     model: Model
     policy: Policy
     reasons: Reasoning
+    recourse: Annotated[tuple[Lever, ...], Field(max_length=limits.LEVERS)] = ()
     review: ReviewWording
     notice: NoticeTemplate | None
     conditions: Annotated[tuple[Condition, ...], Field(max_length=limits.CONDITIONS)]
@@ -86,6 +88,7 @@ class ModelVersion:
             yield Fault("features", "two have the same name")
         yield from self.model.faults(self.features)
         yield from self.policy.faults(self.features)
+        yield from lever_faults(self.recourse, by_name)
         yield from self.reference.faults(self.features)
         for threshold in (self.policy.approve_at or 0, self.policy.refer_at or 0):
             if not self.scale.can_show(threshold):

@@ -1,7 +1,7 @@
 """A decision with all that followed it, read from the log and proved against it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
@@ -37,18 +37,27 @@ class Case:
     acts: tuple[Event | Notice, ...]
     """Oldest first."""
     last_id: str
+    replaced_by: str | None = None
 
     @cached_property
     def standing(self) -> Standing:
-        return standing_of(self.decision, (a for a in self.acts if not isinstance(a, Notice)))
+        events = (each for each in self.acts if not isinstance(each, Notice))
+        return replace(standing_of(self.decision, events), replaced_by=self.replaced_by)
 
     @property
     def row(self) -> CaseRow | None:
         standing = self.standing
-        if standing.notice_due is None:
+        if (due := standing.notice_due or standing.missed_due) is None:
             return None
-        owner, sent_at = self.decision.originator, standing.notice_sent_at
-        return CaseRow(standing.decision_id, owner, standing.status, standing.notice_due, sent_at)
+        return CaseRow(
+            id=standing.decision_id,
+            actor=self.decision.originator,
+            status=standing.status,
+            due=due,
+            sent_at=standing.notice_sent_at,
+            owed=standing.owes_notice,
+            late=standing.missed_due is not None,
+        )
 
     def all(self, cls: type[T]) -> list[T]:
         return [each for each in self.acts if isinstance(each, cls)]
@@ -62,7 +71,9 @@ def read_case(context: Context, tx: Transaction, caller: Caller, decision_id: st
     )
     for entry_id, damage in damage_to(context, tx, acts).items():
         raise TamperedError(f"The entry {entry_id}, about this decision, was changed: {damage}.")
-    return case_of(decision, acts)
+    same = DecisionFilter(application_id=decision.application_id, actor=decision.originator)
+    case, later = case_of(decision, acts), tx.decisions.ids(same, [], decision.decision_id, 1)
+    return replace(case, replaced_by=later[0]) if later and not case.all(Reconsideration) else case
 
 
 def case_of(decision: Decision, acts: Sequence[StoredEntry]) -> Case:
@@ -97,7 +108,7 @@ def add_act(
 ) -> Case:
     decision_id = case.decision.decision_id
     context.store_act(tx, stamp, _KINDS[type(act)], caller.principal, decision_id, act)
-    after = Case(case.decision, (*case.acts, act), stamp.id)
+    after = replace(case, acts=(*case.acts, act), last_id=stamp.id)
     if after.row != case.row:
         tx.cases.put(decision_id, after.row)
     return after

@@ -14,7 +14,7 @@ from domain.errors import TamperedError, UnavailableError
 from domain.lifecycle import Shelf
 from domain.retention import Retention
 from domain.version import version_id
-from service.ports import Notary, Printer, Stamp, Store, Transaction
+from service.ports import Explainer, Notary, Printer, Stamp, Store, Transaction
 
 _DECIDERS_KEPT = 32
 
@@ -34,11 +34,12 @@ class Context:
         store: Store,
         notary: Notary,
         printer: Printer,
+        explain: Explainer,
         stamp: Callable[[], Stamp],
         retention: Retention,
     ) -> None:
         self.store, self.notary, self.stamp, self.retention = store, notary, stamp, retention
-        self.printer = printer
+        self.printer, self.explain = printer, explain
         self.log_fault: str | None = None
         """Why the log could not be signed when that was last tried."""
         self.last_catalog = Catalog("", {}, Shelf([]))

@@ -8,10 +8,10 @@ from pydantic import Field
 from domain import limits
 from domain.access import Act, Caller
 from domain.application import Application, CheckedReport, Features
-from domain.cases.standing import Reconsideration
-from domain.errors import ConflictError
+from domain.cases.review import require_open
+from domain.cases.standing import FIRST_STATUS, Reconsideration, Review
 from domain.record import Decision, Reconsidering
-from domain.shape import Note, shape
+from domain.shape import Line, Note, shape
 from service.cases import Case, add_act, locked_case, next_stamp
 from service.context import Context
 from service.decide import Request, make_decisions
@@ -30,6 +30,8 @@ class ReconsiderRequest:
     credit_report: CheckedReport | None = None
     """Replaces the original's."""
     note: Note | None = None
+    supersedes: Line | None = None
+    """The id of the review that settled the case, if one did. The new decision sets it aside."""
 
 
 @shape
@@ -51,7 +53,7 @@ def reconsider(
     caller.require(Act.SETTLE_DISPUTES)
     with context.store.transaction() as tx:
         case = locked_case(context, tx, caller, decision_id)
-        _require_open(case)
+        require_open(case.standing, asked.supersedes, though_replaced=False)
         old, current = case.decision, asked.version == "current"
         revision, _ = tx.decisions.claim([], context.stamp().at)
         chosen = context.catalog(tx, revision).shelf.choose(
@@ -60,7 +62,7 @@ def reconsider(
         decider, stamp = context.decider(tx, chosen), next_stamp(context, case)
         names = {feature.name for feature in decider.version.features}
         # The applicant has not been told yet, so the clock that is running goes on.
-        still_owed = case.standing.notice_due and not case.standing.notice_sent_at
+        still_owed = case.standing.owes_notice
         application = Application(
             application_id=old.application_id,
             applicant_ref=old.applicant_ref,
@@ -81,26 +83,21 @@ def reconsider(
             by=caller.principal, at=stamp.at, decision_id=made.decision.decision_id, note=asked.note
         )
         add_act(context, tx, caller, case, stamp, act)
-    return Reconsidered(decision=made.decision, changes=changes_between(old, made.decision))
+    return Reconsidered(decision=made.decision, changes=changes_between(case, made.decision))
 
 
-def changes_between(old: Decision, new: Decision) -> list[Change]:
+def changes_between(case: Case, new: Decision) -> list[Change]:
+    old, reviews = case.decision, case.all(Review)
     before, after = (
         {f"features.{name}": value for name, value in each.features.items()}
         | {name: getattr(each, name) for name in _COMPARED}
         | {"reasons": [reason.code for reason in each.reasons]}
         for each in (old, new)
     )
+    if reviews:
+        before["status"], after["status"] = reviews[-1].status, FIRST_STATUS[new.outcome]
     return [
         Change(field=name, before=before.get(name), after=after.get(name))
         for name in {**before, **after}
         if before.get(name) != after.get(name)
     ]
-
-
-def _require_open(case: Case) -> None:
-    if later := case.standing.reconsidered_by:
-        message = f"This decision was already reconsidered. Its successor is {later}."
-        raise ConflictError(message, code="case_closed")
-    if case.standing.status == "withdrawn":
-        raise ConflictError("This application is withdrawn.", code="case_closed")

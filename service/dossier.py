@@ -83,9 +83,13 @@ def dossier(context: Context, caller: Caller, decision_id: str) -> Dossier:
         version, changes = context.decider(tx, decision.model_version).version, None
         if decision.reconsiders:
             with suppress(ErasedError):
-                earlier = read_case(context, tx, caller, decision.reconsiders.decision_id).decision
+                earlier = read_case(context, tx, caller, decision.reconsiders.decision_id)
                 context.record(
-                    tx, "decision.opened", caller.principal, earlier.decision_id, part="changes"
+                    tx,
+                    "decision.opened",
+                    caller.principal,
+                    earlier.decision.decision_id,
+                    part="changes",
                 )
                 changes = changes_between(earlier, decision)
         record, looks = version_record(tx, decision.model_version), _looks(tx, decision)

@@ -6,6 +6,7 @@ from dataclasses import replace
 import orjson
 
 from domain.access import Act, Caller
+from domain.cases.review import replaced
 from domain.cases.standing import ADVERSE, Channel, Review, Sending, Standing
 from domain.errors import ConflictError, Fault, InvalidError, NotFoundError
 from domain.notices.compose import compose
@@ -38,8 +39,10 @@ def issue_notice(
         case = locked_case(context, tx, caller, decision_id)
         basis = _adverse_basis(case.standing)
         for earlier in case.all(Notice):
-            if (earlier.basis, earlier.request) == (basis, asked):
+            if (earlier.review_id, earlier.request) == (case.standing.review_id, asked):
                 return earlier
+        if case.standing.replaced_by and not asked.even_if_replaced:
+            raise replaced(case.standing, "If this notice is still owed, set even_if_replaced.")
         decider, stamp = context.decider(tx, case.decision.model_version), next_stamp(context, case)
         letter = compose(decider, case.decision, case.standing, asked, stamp.at)
         notice = Notice(
@@ -48,6 +51,7 @@ def issue_notice(
             issued_by=caller.principal,
             issued_at=stamp.at,
             basis=basis,
+            review_id=case.standing.review_id,
             request=asked,
             letter=letter,
             html=context.printer.html(letter),
@@ -92,7 +96,8 @@ def record_sending(
             notice = _notice_in(case, asked.notice_id)
             basis, earliest = notice.basis, notice.issued_at
         else:
-            basis = _adverse_basis(case.standing)
+            asking = case.standing.status == "awaiting_information"
+            basis = (asking and case.standing.basis) or _adverse_basis(case.standing)
             reviews = (each.at for each in case.all(Review) if each.review_id == basis)
             earliest = next(reviews, case.decision.decided_at)
         stamp = next_stamp(context, case)

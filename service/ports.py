@@ -8,6 +8,8 @@ from domain.access import Caller, KeyRecord
 from domain.audit.entry import Entry, Kind, StoredEntry
 from domain.audit.merkle import Place
 from domain.cases.standing import Status
+from domain.decision import Decider
+from domain.explanations.explanation import Explanation
 from domain.lifecycle import Event, VersionRecord
 from domain.notices.letter import Letter
 from domain.record import Decision
@@ -65,6 +67,8 @@ class CaseRow(NamedTuple):
     status: Status
     due: str
     sent_at: str | None
+    owed: bool
+    late: bool
 
 
 class Log(Protocol):
@@ -216,6 +220,11 @@ class Printer(Protocol):
 
     def pdf(self, letter: Letter, issued_at: str) -> bytes:
         """`ConflictError` if no font can show some of its text."""
+
+
+class Explainer(Protocol):
+    def __call__(self, decider: Decider, decision: Decision, for_staff: bool) -> Explanation:
+        """Without holding up decisions. `UnavailableError` if too many wait."""
 
 
 class Versions(Protocol):

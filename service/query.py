@@ -70,3 +70,9 @@ class ActFilter:
     actor: Line | None = None
     subject: Line | None = None
     """The id of a decision, version, key or hold."""
+
+
+@shape
+class Continuing:
+    cursor: EntryId | None = None
+    """The `next_cursor` of the answer before."""

@@ -49,7 +49,7 @@ def find_cases(
             "status": row.status,
             "notice_due": row.due,
             "notice_sent_at": row.sent_at,
-            "overdue": (row.sent_at or now) > row.due,
+            "overdue": row.owed and now > row.due,
         }
         for row in page
     ]

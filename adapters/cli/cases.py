@@ -80,10 +80,12 @@ def notice(
     name: Annotated[str, typer.Option()],
     address: Annotated[list[str], typer.Option(help="Once for each line.")],
     out: Out,
+    even_if_replaced: Annotated[bool, typer.Option("--even-if-replaced")] = False,
 ) -> None:
     """Issue the notice and print its id. It is saved as PDF if the name ends so, else as HTML."""
     client, path = Client.from_environment(), _path(decision_id, "notices")
-    issued = client.post(path, {"name": name, "address": "\n".join(address)})["notice_id"]
+    body = {"name": name, "address": "\n".join(address), "even_if_replaced": even_if_replaced}
+    issued = client.post(path, body)["notice_id"]
     typer.echo(issued)
     client.download(
         f"{path}/{issued}", out, format="pdf" if out.suffix.lower() == ".pdf" else "html"
@@ -116,10 +118,11 @@ def reconsider(
     ] = None,
     version: Literal["original", "current"] = "original",
     note: str | None = None,
+    supersedes: Annotated[str | None, typer.Option(help="The review that settled it.")] = None,
 ) -> None:
     """Decide again with corrected data, print the new decision's id, and show what changed."""
     corrected = {name: _value(text) for name, text in filters_of(corrections).items()}
-    body = {"corrections": corrected, "version": version, "note": note}
+    body = {"corrections": corrected, "version": version, "note": note, "supersedes": supersedes}
     result = Client.from_environment().post(_path(decision_id, "reconsider"), body)
     typer.echo(result["decision"]["decision_id"])
     print_table(["changed", "before", "after"], [list(each.values()) for each in result["changes"]])

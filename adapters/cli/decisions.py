@@ -41,6 +41,28 @@ def show(decision_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
 
 
 @app.command()
+def explain(
+    decision_id: Annotated[str, typer.Argument(metavar="ID")], as_json: Json = False
+) -> None:
+    """Explain a decision beyond its reasons. --json adds the calculation and the similar cases."""
+    client, path = Client.from_environment(), f"/decisions/{quote(decision_id, safe='')}"
+    found = client.get(f"{path}/explanation")
+    if as_json:
+        print_json(found)
+        return
+    recourse = found["recourse"]
+    for title, parts in [
+        ("Important factors, which are not the legal reasons", found["factors"]),
+        ("Guaranteed rule", [found["guaranteed_rule"]] if found["guaranteed_rule"] else []),
+        ("Wider consistent rules", found["wider_rules"]),
+        (f"Recourse: {recourse['status'].replace('_', ' ')}", recourse["options"]),
+    ]:
+        typer.echo("\n  ".join([title, *(each["text"] for each in parts)]))
+    for part, why in found["unavailable"].items():
+        typer.echo(f"No {part.replace('_', ' ')}: {why}")
+
+
+@app.command()
 def count(
     filters: Filters = None,
     by: Annotated[list[str] | None, typer.Option(help=_GROUPS)] = None,

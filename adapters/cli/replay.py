@@ -18,18 +18,29 @@ app = typer.Typer()
 def replay(
     decision_id: Annotated[str | None, typer.Argument(metavar="[ID]")] = None,
     everything: Annotated[bool, typer.Option("--all", help="Replay the whole log.")] = False,
+    certify: Annotated[
+        bool, typer.Option("--certify", help="Also check its rule by integer programming, here.")
+    ] = False,
+    seconds: Annotated[float, typer.Option(min=0, help="How long --certify may take.")] = 60,
     as_json: Json = False,
 ) -> None:
     """Recompute decisions from what is stored. Exits with 1 on a mismatch or tampering."""
     if everything == (decision_id is not None):
         raise InvalidError("Give either a decision's id or --all.")
-    client = Client.from_environment()
+    if certify and everything:
+        raise InvalidError("--certify takes one decision's id.")
+    client, verdict = Client.from_environment(), None
     if everything:
         counts, results = _replay_all(client)
         report: Any = {"counts": counts, "failures": results}
     else:
         report = client.post("/replay", {"decision_id": decision_id})
         results = [report]
+        if certify and report["status"] in ("match", "mismatch"):
+            from adapters.cli.certifying import certificate_of
+
+            report["certificate"] = certificate_of(client, report["decision_id"], seconds)
+            verdict = report["certificate"]["verdict"]
     if as_json:
         print_json(report)
     else:
@@ -40,7 +51,9 @@ def replay(
             typer.echo(
                 f"Replayed {counts.total():,} decisions" + (f": {totals}." if totals else ".")
             )
-    if any(result["status"] in ("mismatch", "tampered") for result in results):
+    if verdict == "refuted" or any(
+        result["status"] in ("mismatch", "tampered") for result in results
+    ):
         raise typer.Exit(1)
 
 
@@ -59,3 +72,11 @@ def _print_result(result: Any) -> None:
     for each in result["differences"]:
         field, stored, replayed = (json.dumps(each[key]) for key in ("field", "stored", "replayed"))
         typer.echo(f"  {field}: stored {stored}, replayed {replayed}")
+    if certificate := result.get("certificate"):
+        typer.echo(f"Its rule: {certificate['verdict']}")
+        for each in certificate["claims"]:
+            typer.echo(f"  {each['verdict']}, {each['how']}: {each['claim']}")
+        for rule in certificate["wider_rules"]:
+            typer.echo(
+                f"Wider{'' if rule['optimal'] else ' (not proved the widest)'}: {rule['text']}"
+            )

@@ -6,6 +6,7 @@ import typer
 
 from adapters.cli.output import print_table
 from domain.changes import flattened, rule_in_words
+from domain.levers import Lever
 from domain.shape import plain
 from domain.version import ModelVersion
 
@@ -56,6 +57,7 @@ def print_version(version: ModelVersion) -> None:
             ],
         )
     for title, table in [
+        ("Recourse", {", ".join(each.features): _given(each) for each in version.recourse}),
         ("Reviewers' reasons", version.review.reasons),
         ("Override reasons", version.review.overrides),
         ("Notice", flattened(asdict(version.notice)) if version.notice else {}),
@@ -76,3 +78,7 @@ def _origin(version: ModelVersion) -> str:
     )
     rows = f"Made with {training.rows:,} rows, {training.bads:,} bad."
     return origin + rows + rejects * bool(training.inferred)
+
+
+def _given(lever: Lever) -> str:
+    return ", ".join(f"{k} {v}" for k, v in asdict(lever).items() if v and k != "features")

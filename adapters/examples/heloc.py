@@ -16,7 +16,9 @@ _NONE_ON_RECORD, _NOT_USABLE, _NO_RECORD = -7, -8, -9
 
 
 def spec_text() -> str:
-    return files(__package__).joinpath("heloc.toml").read_text("utf-8")
+    """The model, and then the words that applicants are told."""
+    parts = (files(__package__).joinpath(name) for name in ("heloc.toml", "heloc-words.toml"))
+    return "\n".join(part.read_text("utf-8") for part in parts)
 
 
 def synthetic_applicants(spec: Spec, count: int, seed: int) -> Sample:

@@ -5,6 +5,7 @@ import hashlib
 import io
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from adapters.files.spreadsheet import as_text
 from adapters.files.table import read_table
 from domain.features import Input
 from domain.shape import plain
+from domain.times import day_or_time
 
 _OPTIONAL = ("applicant_ref", "as_of", "completed_at")
 HEADER = ["row", "application_id", "decision_id", "outcome", "score", "pd", "reasons", "error"]
@@ -50,8 +52,8 @@ class Applications:
             f: columns[name][row] or None for f, name in self._fields.items()
         }
         for field in ("as_of", "completed_at"):
-            if len(request.get(field) or "") == len("2027-01-31"):
-                request[field] += "T00:00:00Z"
+            with suppress(ValueError):  # The service says what is wrong.
+                request[field] = day_or_time(request.get(field) or "")
         values = zip(self._inputs.items(), self._values[row].tolist(), strict=True)
         features: dict[str, object] = {}
         for (name, declared), value in values:

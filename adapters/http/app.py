@@ -17,6 +17,7 @@ from adapters.http import (
     cases,
     decide,
     decisions,
+    explanations,
     health,
     keys,
     log,
@@ -60,7 +61,19 @@ def create_app(context: Context | None) -> FastAPI:
             )
         return JSONResponse(fixed())
 
-    for module in (decide, batch, decisions, cases, notices, versions, log, records, keys, health):
+    for module in (
+        decide,
+        batch,
+        decisions,
+        explanations,
+        cases,
+        notices,
+        versions,
+        log,
+        records,
+        keys,
+        health,
+    ):
         app.include_router(module.router, responses=DOCUMENTED)
     # Routes are tried in order, so this one shadows FastAPI's own.
     app.router.routes.insert(0, Route("/openapi.json", describe, include_in_schema=False))

@@ -20,7 +20,7 @@ from domain.lifecycle import VersionRecord
 from domain.shape import shape
 from domain.version import ModelVersion
 from service import trials, versions
-from service.query import EntryId
+from service.query import Continuing
 from service.trials import Backtest
 
 router = APIRouter(prefix="/versions", tags=["Model versions"])
@@ -29,11 +29,6 @@ router = APIRouter(prefix="/versions", tags=["Model versions"])
 @shape
 class VersionList:
     items: list[VersionRecord]
-
-
-@shape
-class ShadowQuery:
-    cursor: EntryId | None = None
 
 
 async def _upload(request: Request, caller: Who) -> bytes:
@@ -106,11 +101,11 @@ def stop_shadow(context: Ctx, caller: Who, version_id: str) -> trials.Shadow:
     return trials.set_shadow(context, caller, version_id, running=False)
 
 
-@router.get("/{version_id}/shadow", openapi_extra=documented_query(ShadowQuery))
+@router.get("/{version_id}/shadow", openapi_extra=documented_query(Continuing))
 def report_shadow(
     context: Ctx,
     caller: Who,
     version_id: str,
-    query: Annotated[ShadowQuery, Depends(query_of(ShadowQuery))],
+    query: Annotated[Continuing, Depends(query_of(Continuing))],
 ) -> trials.ShadowReport:
     return trials.shadow_report(context, caller, version_id, query.cursor)

@@ -57,18 +57,17 @@ class PostgresCases:
     def count(self, actor: str | None, now: str) -> dict[str, int]:
         allow_seconds(self._connection, REPORT_SECONDS)
         conditions = {queue: _in_queue(queue, now) for queue in get_args(Queue)}
-        conditions["sent_in_time"] = cases.c.sent_at <= cases.c.due
+        conditions["sent_in_time"] = cases.c.sent_at.is_not(None) & ~cases.c.late
         counts = (func.count().filter(each).label(name) for name, each in conditions.items())
         return dict(self._connection.execute(select(*counts).where(*_of(actor))).mappings().one())
 
 
 def _in_queue(queue: Queue, now: str) -> ColumnElement[bool]:
-    unsent = cases.c.sent_at.is_(None)
     conditions: dict[Queue, ColumnElement[bool]] = {
         "referred": _IS_UNRESOLVED,
-        "due": unsent,
-        "overdue": unsent & (cases.c.due < now),
-        "late": cases.c.sent_at > cases.c.due,
+        "due": cases.c.owed,
+        "overdue": cases.c.owed & (cases.c.due < now),
+        "late": cases.c.late,
     }
     return conditions[queue]
 

@@ -61,7 +61,7 @@ decisions = _table(
     at=Moment,
     reasons=ARRAY(Text),
 )
-cases = _table("cases", "actor status", id=ID, due=Moment, sent_at=Moment)
+cases = _table("cases", "actor status owed late", id=ID, due=Moment, sent_at=Moment)
 sightings = _table("sightings", "", id=ID, search=ID)
 model_versions = _table("model_versions", "id model synthetic body")
 version_events = _table(

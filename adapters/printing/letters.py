@@ -1,5 +1,6 @@
 """The `Printer` port. A letter reaches both templates as data, so its text is never markup."""
 
+import re
 from datetime import datetime
 from functools import cache
 from importlib.resources import files
@@ -28,7 +29,7 @@ class LetterPrinter:
                 timestamp=datetime.fromisoformat(issued_at).replace(microsecond=0),
             )
         except typst.TypstError as error:
-            if "could not be displayed" not in error.message:
+            if not re.search("could not be displayed|disallowed codepoint", error.message):
                 raise
             _fonts.cache_clear()
             raise ConflictError(

@@ -58,6 +58,27 @@ def citable(version: ModelVersion) -> dict[str, str]:
     }
 
 
+def require_open(standing: Standing, supersedes: str | None, *, though_replaced: bool) -> None:
+    """A reviewer's judgement is undone only by someone who names it."""
+    if standing.status in ("withdrawn", "reconsidered"):
+        successor = f" Its successor is {standing.reconsidered_by}." * bool(
+            standing.reconsidered_by
+        )
+        raise ConflictError(f"This decision is {standing.status}.{successor}", code="case_closed")
+    if standing.replaced_by and not though_replaced:
+        raise replaced(standing, "Act on that, and withdraw this one.")
+    if (standing.settled_by or supersedes) and supersedes != standing.review_id:
+        fault = Fault("supersedes", f"must be {standing.review_id or 'left out'}, to change that")
+        raise ConflictError(
+            f"This application is already {standing.status}.", [fault], "already_resolved"
+        )
+
+
+def replaced(standing: Standing, advice: str) -> ConflictError:
+    message = f"This application was sent again, and decided as {standing.replaced_by}. {advice}"
+    return ConflictError(message, code="replaced")
+
+
 class Reviewing:
     """One request, against the case as it stands."""
 
@@ -91,7 +112,11 @@ class Reviewing:
             status=self._status,
             reasons=reasons,
             notice_due=before.notice_due if told_already else self._due(at),
-            basis=before.basis if told_already else review_id if reasons else None,
+            basis=before.basis
+            if told_already
+            else review_id
+            if reasons or asked.information
+            else None,
             override=self._override(),
             terms=asked.terms,
             information=asked.information,
@@ -100,17 +125,10 @@ class Reviewing:
 
     def _require_open(self) -> None:
         before, asked = self._before, self._asked
-        if before.status in ("withdrawn", "reconsidered"):
-            raise ConflictError(f"This application is {before.status}.", code="case_closed")
-        settled = before.review_id and before.status not in UNRESOLVED
-        if (settled or asked.supersedes) and asked.supersedes != before.review_id:
-            fault = Fault("supersedes", f"must be {before.review_id or 'left out'}, to change that")
-            raise ConflictError(
-                f"This application is already {before.status}.", [fault], "already_resolved"
-            )
+        require_open(before, asked.supersedes, though_replaced=asked.action == "withdraw")
         impossible = {
             "approve": before.status == "approved",
-            "withdraw": before.status == "declined",
+            "withdraw": before.status == "declined" and not before.replaced_by,
             "request_information": before.status not in UNRESOLVED,
         }
         if impossible.get(asked.action):
@@ -174,7 +192,7 @@ class Reviewing:
         """What is owed stays due when it was. A new action after that day has its own 30 days."""
         if self._status in ("approved", "withdrawn"):
             return None
-        if self._before.notice_due and not self._before.notice_sent_at:
+        if self._before.owes_notice:
             return self._before.notice_due
         due = first_due(self._decision)
         return due if at < due and not self._before.notice_sent_at else due_after(at)

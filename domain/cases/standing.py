@@ -98,6 +98,8 @@ class Standing:
     notice_due: Timestamp | None
     """Null where no notice is owed."""
     notice_sent_at: Timestamp | None = None
+    missed_due: Timestamp | None = None
+    """The first due date that was missed. Nothing that follows clears it."""
     basis: str | None
     """The decision or review that a notice must tell of."""
     review_id: str | None = None
@@ -105,7 +107,20 @@ class Standing:
     override: Override | None = None
     terms: str | None = None
     """Of a counteroffer."""
+    information: tuple[str, ...] = ()
+    """What the applicant is asked for."""
     reconsidered_by: str | None = None
+    replaced_by: str | None = None
+    """A later decision on the same application id, which its originator sent again."""
+
+    @property
+    def owes_notice(self) -> bool:
+        return self.notice_due is not None and self.notice_sent_at is None
+
+    @property
+    def settled_by(self) -> str | None:
+        """The review that settled it, if one did."""
+        return None if self.status in UNRESOLVED else self.review_id
 
 
 def due_after(moment: str) -> str:
@@ -135,7 +150,13 @@ def standing_of(decision: Decision, events: Iterable[Event]) -> Standing:
         basis=decision.decision_id if declined else None,
     )
     for event in events:
-        standing = _after(standing, event)
+        at, after = (
+            event.sent_at if isinstance(event, Sending) else event.at,
+            _after(standing, event),
+        )
+        if standing.owes_notice and not after.owes_notice and at > (standing.notice_due or at):
+            after = replace(after, missed_due=standing.missed_due or standing.notice_due)
+        standing = after
     return standing
 
 
@@ -160,4 +181,5 @@ def _after(standing: Standing, event: Event) -> Standing:
         review_id=event.review_id,
         override=event.override,
         terms=event.terms,
+        information=event.information,
     )

@@ -7,22 +7,22 @@ order, so the search can be improved without changing any stored answer.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
-from domain.arrays import BinIndexes, Ints
+from domain.arrays import BinIndexes, Flags, Ints
 from domain.conditions import Condition
 from domain.explanations import rule_search
 from domain.explanations.rule_index import ConditionTable
 from domain.explanations.rule_search import CONDITIONS, FINISHED, LENGTH, SUPPORT
-from domain.outcome import OUTCOMES
+from domain.outcome import OUTCOMES, VERBS
 from domain.record import Rule, RuleStatus
 from domain.version import ModelVersion
 
 _WORK_LIMIT = 25_000_000
 """Bounds one search, in nodes times the words that a node may touch. Never a time limit."""
 _NO_LIMIT = 2**62
-_VERBS = ("approves", "refers", "declines")
 
 
 Finding = tuple[Rule | None, RuleStatus]
@@ -59,6 +59,29 @@ class RuleFinder:
             answers[own] = rule_search.search(self._indexes[outcome], bins[own], limit)
         return list(map(self._finding, answers.tolist(), listed))
 
+    def wider(self, rule: Rule, bins: BinIndexes, outcome: int) -> list[Rule]:
+        """The rules of largest support with up to one more condition, and with up to two.
+
+        Where nothing wider is found, the rule before is repeated.
+        """
+        found, index = [], self._indexes[outcome]
+        for length in (len(rule.conditions) + 1, len(rule.conditions) + 2):
+            wider, status = None, "found"
+            if rule.conditions:
+                answer = rule_search.search_wider(
+                    index, bins, length, rule.support, self._node_limit
+                )
+                wider, status = self._finding(answer.tolist(), outcome)
+            found.append(rule := wider or replace(rule, optimal=status != "exhausted"))
+        return found
+
+    def meeting(self, conditions: Sequence[Condition], bins: BinIndexes) -> Flags:
+        """Which rows meet all of these, which must be among the version's conditions."""
+        inside = np.ones(len(bins), np.bool_)
+        for condition in conditions:
+            inside &= self._table.meets(self._conditions.index(condition), bins)
+        return inside
+
     def recheck(
         self, conditions: Sequence[Condition], bins: BinIndexes, outcome: int
     ) -> Rule | None:
@@ -66,11 +89,11 @@ class RuleFinder:
         if not set(conditions) <= set(self._conditions):
             return None
         numbers = sorted({self._conditions.index(condition) for condition in conditions})
-        inside = np.ones(len(self._bins), np.bool_)
-        for number in numbers:
-            inside &= self._table.meets(number, self._bins)
+        inside, relevant = (
+            self.meeting(conditions, self._bins),
+            self.meeting(conditions, bins[None])[0],
+        )
         support = int(inside.sum())
-        relevant = all(self._table.meets(number, bins[None])[0] for number in numbers)
         consistent = (self._outcomes[inside] == outcome).all()
         sizeable = support >= rule_search.LEAST_SUPPORT
         if relevant and consistent and sizeable and len(numbers) <= rule_search.MOST_CONDITIONS:
@@ -93,5 +116,5 @@ class RuleFinder:
             support=support,
             population=len(self._bins),
             optimal=optimal,
-            text=f"{self._population}, this model version {_VERBS[outcome]} all {support:,}{whom}.",
+            text=f"{self._population}, this model version {VERBS[outcome]} all {support:,}{whom}.",
         )

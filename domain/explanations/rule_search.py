@@ -31,12 +31,13 @@ from domain.explanations.bitsets import (
 )
 
 MOST_CONDITIONS = 6
+WIDEST = MOST_CONDITIONS + 2
 GOOD_SUPPORT = 11
 LEAST_SUPPORT = 6
 
 # The columns of an answer. Its condition numbers follow, in rising order.
 FINISHED, SUPPORT, LENGTH, CONDITIONS = range(4)
-ANSWER_WIDTH = CONDITIONS + MOST_CONDITIONS
+ANSWER_WIDTH = CONDITIONS + WIDEST
 
 _OPPONENTS_COMPARED = 16
 
@@ -77,9 +78,27 @@ class Stack(NamedTuple):
 
 def search(index: Index, bins: BinIndexes, node_limit: int) -> Ints:
     """One answer per applicant. Support is 0 where no rule was found."""
-    levels = MOST_CONDITIONS + 1
+    answers = np.zeros((len(bins), ANSWER_WIDTH), np.int64)
+    _search_all(index, _new_stack(index), bins, node_limit, answers)
+    return answers
+
+
+def search_wider(
+    index: Index, bins: BinIndexes, length: int, support: int, node_limit: int
+) -> Ints:
+    """For one applicant: the rule within `length` conditions whose support is most above this."""
+    stack = _new_stack(index)
+    _start(index, stack, bins)
+    stack.best[SUPPORT], stack.best[LENGTH] = support + 1, 0
+    stack.best[FINISHED] = _explore(index, stack, length, node_limit, True) >= 0
+    stack.best[SUPPORT] *= stack.best[LENGTH] > 0
+    return stack.best
+
+
+def _new_stack(index: Index) -> Stack:
+    levels = WIDEST + 1
     words = index.implied.shape[1]
-    stack = Stack(
+    return Stack(
         supporters=np.empty((levels, len(index.all_supporters)), np.uint64),
         opponents=np.empty((levels, len(index.all_opponents)), np.uint64),
         allowed=np.empty((levels, words), np.uint64),
@@ -87,24 +106,25 @@ def search(index: Index, bins: BinIndexes, node_limit: int) -> Ints:
         chosen=np.empty(levels, np.int64),
         barren=np.empty(levels, np.bool_),
         met=np.empty(words, np.uint64),
-        candidate=np.empty(MOST_CONDITIONS, np.int64),
+        candidate=np.empty(WIDEST, np.int64),
         best=np.empty(ANSWER_WIDTH, np.int64),
     )
-    answers = np.zeros((len(bins), ANSWER_WIDTH), np.int64)
-    _search_all(index, stack, bins, node_limit, answers)
-    return answers
 
 
 @kernel
 def _search_all(index: Index, stack: Stack, bins: BinIndexes, limit: int, answers: Ints) -> None:
+    for row in range(len(bins)):
+        _start(index, stack, bins[row])
+        _deepen(index, stack, limit, answers[row])
+
+
+@kernel
+def _start(index: Index, stack: Stack, bins: BinIndexes) -> None:
     copy(index.all_supporters, stack.supporters[0])
     copy(index.all_opponents, stack.opponents[0])
-    for row in range(len(bins)):
-        copy(index.not_failed[bins[row, 0]], stack.met)
-        for feature in range(1, bins.shape[1]):
-            own = index.not_failed[index.first_bin[feature] + bins[row, feature]]
-            intersect(stack.met, own, stack.met)
-        _deepen(index, stack, limit, answers[row])
+    copy(index.not_failed[bins[0]], stack.met)
+    for feature in range(1, len(bins)):
+        intersect(stack.met, index.not_failed[index.first_bin[feature] + bins[feature]], stack.met)
 
 
 @kernel
@@ -117,7 +137,7 @@ def _deepen(index: Index, stack: Stack, nodes_left: int, answer: Ints) -> None:
         for length in range(1, MOST_CONDITIONS + 1):
             stack.best[SUPPORT] = GOOD_SUPPORT if answer[SUPPORT] else LEAST_SUPPORT
             stack.best[LENGTH] = 0
-            nodes_left = _explore(index, stack, length, nodes_left)
+            nodes_left = _explore(index, stack, length, nodes_left, False)
             if stack.best[LENGTH]:
                 for column in range(SUPPORT, CONDITIONS + length):
                     answer[column] = stack.best[column]
@@ -129,8 +149,11 @@ def _deepen(index: Index, stack: Stack, nodes_left: int, answer: Ints) -> None:
 
 
 @kernel
-def _explore(index: Index, stack: Stack, length: int, nodes_left: int) -> int:
-    """Find the best rule of exactly this length. Returns the nodes left, or -1 if they ran out."""
+def _explore(index: Index, stack: Stack, length: int, nodes_left: int, or_less: bool) -> int:
+    """Find the best rule of this length. Returns the nodes left, or -1 if they ran out.
+
+    Without `or_less`, no shorter rule may be consistent and have enough support.
+    """
     if length == 1:
         copy(stack.met, stack.allowed[1])
         if _keep_excluders(index, index.all_opponents, index.all_opponents, stack.allowed[1]):
@@ -153,7 +176,12 @@ def _explore(index: Index, stack: Stack, length: int, nodes_left: int) -> int:
         discard(stack.allowed[depth], condition)
         copy(stack.allowed[depth], stack.allowed[depth + 1])
         opponents, meeting = stack.opponents[depth], index.opponents[condition]
-        if depth + 2 == length:
+        if or_less and not intersect(opponents, meeting, stack.opponents[depth + 1]):
+            support = count_common(stack.supporters[depth], index.supporters[condition])
+            if support >= stack.best[SUPPORT]:
+                _offer(index, stack, depth + 1, support)
+            _close_branch(index, stack, depth, False)
+        elif depth + 2 == length:
             completes = _keep_excluders(index, opponents, meeting, stack.allowed[depth + 1])
             if completes and _narrow_supporters(index, stack, depth):
                 nodes_left -= _offer_each_last(index, stack, depth + 1, stack.allowed[depth + 1])
@@ -169,10 +197,7 @@ def _explore(index: Index, stack: Stack, length: int, nodes_left: int) -> int:
 
 @kernel
 def _open(index: Index, stack: Stack, depth: int) -> None:
-    """Branch on whichever of the first few opponents the fewest allowed conditions exclude.
-
-    One always remains: a shorter consistent rule with enough support would have ended the search.
-    """
+    """Branch on whichever of the first few opponents the fewest allowed conditions exclude."""
     allowed, inside = stack.allowed[depth], stack.opponents[depth]
     fewest, hardest, compared = len(allowed) * 64 + 1, 0, 0
     for at in range(len(inside)):
@@ -237,7 +262,7 @@ def _offer_each_last(index: Index, stack: Stack, depth: int, lasts: Bits) -> int
 
 @kernel
 def _offer(index: Index, stack: Stack, length: int, support: int) -> None:
-    """Keep the chosen rule if it has more support than the best, or as much and lower numbers."""
+    """Keep the chosen rule if it has more support than the best; or is shorter; or lower."""
     candidate, best = stack.candidate, stack.best
     for filled in range(length):
         number, place = index.numbers[stack.chosen[filled]], filled
@@ -245,7 +270,9 @@ def _offer(index: Index, stack: Stack, length: int, support: int) -> None:
             candidate[place] = candidate[place - 1]
             place -= 1
         candidate[place] = number
-    if best[LENGTH] and support == best[SUPPORT]:
+    if best[LENGTH] and support == best[SUPPORT] and length > best[LENGTH]:
+        return
+    if length == best[LENGTH] and support == best[SUPPORT]:
         place = 0
         while place < length - 1 and candidate[place] == best[CONDITIONS + place]:
             place += 1

@@ -132,6 +132,9 @@ class CardScoring(SumOfTerms):
         _, terms, defined = self.worked(rows)
         return np.where(defined.all(axis=1), self._base + terms.sum(axis=1), NO_SCORE)
 
+    def summands(self, rows: Rows) -> None:
+        """What a change does to a characteristic depends on the other features that it tests."""
+
     def why_undefined(self, row: Rows) -> Iterator[Fault]:
         for name, defined in zip(self._model.characteristics, self.worked(row)[2][0], strict=True):
             if not defined:

@@ -5,8 +5,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from domain.arrays import BinIndexes, Ints
+from domain.arrays import BinIndexes, Floats, Ints
 from domain.binning import Rows
+from domain.box import Box
 from domain.errors import Fault
 from domain.features import Bin, Feature
 from domain.models.formula import Formula
@@ -40,11 +41,24 @@ class Part(NamedTuple):
     """What each of its features adds."""
 
 
+class Summands(NamedTuple):
+    """A score, to within its rounding, as a start and terms. The arrays are by row and term."""
+
+    start: float
+    units: Floats
+    states: Ints
+    """Two changes to some features that give a term one state do the same to it, whatever else
+    changes."""
+
+
 class Scoring(ABC):
     """A model bound to its features. Scores and shortfalls are in the scale's units.
 
     A baseline is one integer for each factor, whose meaning is the family's own.
     """
+
+    has_tight_bounds = True
+    """Whether `bounds` gives scores that someone in the box really has."""
 
     @abstractmethod
     def scores(self, rows: Rows) -> Ints: ...
@@ -68,6 +82,14 @@ class Scoring(ABC):
     @abstractmethod
     def working(self, row: Rows) -> tuple[int, list[Part]]:
         """What one row's score starts from, and the terms that it then adds."""
+
+    def bounds(self, box: Box) -> tuple[int, int] | None:
+        """No score in the box is below the first or above the second. None if it cannot tell."""
+        return None
+
+    def summands(self, rows: Rows) -> Summands | None:
+        """None if the score cannot be taken apart so."""
+        return None
 
     def levels(self, rows: Rows) -> BinIndexes:
         """For each row, its level of each factor."""

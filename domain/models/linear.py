@@ -16,6 +16,7 @@ from pydantic import Field
 
 from domain.arrays import BinIndexes, Floats, Ints, kernel
 from domain.binning import Rows, padded
+from domain.box import Box
 from domain.errors import Fault
 from domain.features import Feature
 from domain.models.family import Family, contradiction, direction_faults
@@ -92,6 +93,17 @@ class LinearScoring(SumOfTerms):
             rows.values, rows.bins, self._slopes, self._means, self._intervals, self._named, terms
         )
         return terms
+
+    def bounds(self, box: Box) -> tuple[int, int]:
+        """A term is least and greatest at an end of an interval, or at a named value."""
+        there = np.hstack([box.allowed, box.allowed]).T
+        bins = np.tile(np.arange(box.allowed.shape[1]), 2)[:, None] * there
+        ends = np.ascontiguousarray(np.hstack([box.lows, box.highs]).T)
+        terms = self.terms(Rows(ends, np.ascontiguousarray(bins, np.int16)))
+        return (
+            self.score_of(terms.min(axis=0, where=there, initial=LARGEST_TERM)),
+            self.score_of(terms.max(axis=0, where=there, initial=-LARGEST_TERM)),
+        )
 
 
 def _best_known(feature: Feature, slope: float, mean: float, named: list[int]) -> int:

@@ -9,11 +9,12 @@ import numpy as np
 
 from domain.arrays import BinIndexes, Ints, kernel
 from domain.binning import Rows, padded
+from domain.box import Box
 from domain.errors import Fault
 from domain.features import Feature
 from domain.models.family import Family, direction_faults
 from domain.models.formula import Formula
-from domain.models.terms import SumOfTerms, Units
+from domain.models.terms import LARGEST_TERM, SumOfTerms, Units
 from domain.shape import shape
 
 
@@ -61,6 +62,11 @@ class PointsScoring(SumOfTerms):
         terms = np.empty(rows.bins.shape, np.int64)
         _look_up(rows.bins, self._points, terms)
         return terms
+
+    def bounds(self, box: Box) -> tuple[int, int]:
+        low = self._points.min(axis=1, where=box.allowed, initial=LARGEST_TERM)
+        high = self._points.max(axis=1, where=box.allowed, initial=-LARGEST_TERM)
+        return self.score_of(low), self.score_of(high)
 
 
 @kernel

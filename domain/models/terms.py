@@ -9,7 +9,7 @@ from pydantic import Field
 
 from domain.arrays import Ints
 from domain.binning import Rows
-from domain.models.family import Part, Scoring
+from domain.models.family import Part, Scoring, Summands
 
 LARGEST_TERM = 10**12
 Units = Annotated[int, Field(ge=-LARGEST_TERM, le=LARGEST_TERM)]
@@ -47,3 +47,7 @@ class SumOfTerms(Scoring):
 
     def working(self, row: Rows) -> tuple[int, list[Part]]:
         return self._base, list(map(Part, self._names, self.terms(row)[0].tolist()))
+
+    def summands(self, rows: Rows) -> Summands | None:
+        terms = self.terms(rows)
+        return Summands(self._base, terms.astype(np.float64), terms)

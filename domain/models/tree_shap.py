@@ -14,35 +14,16 @@ import math
 from collections.abc import Sequence
 from decimal import Context, Decimal, localcontext
 from functools import cache
-from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
 
-from domain.arrays import BinIndexes, Flags, Floats, Ints, kernel
+from domain.arrays import BinIndexes, Floats, Ints, kernel
 from domain.binning import Rows
-from domain.features import Feature
-from domain.models.nodes import NEAR_ZERO, Split, Tree, right_children
+from domain.models.forest import NONE, Nodes, goes_left, sums
+from domain.models.nodes import Split, Tree
 
-_NONE = -1
 _LEAST_COVER = 1e-9
-
-
-class _Nodes(NamedTuple):
-    """All trees end to end. A split's left child is the next node."""
-
-    roots: Ints
-    """With one more at the end."""
-    feature: Ints
-    """`_NONE` at a leaf."""
-    right: Ints
-    value: Ints
-    below: Floats
-    zero_left: Ints
-    named_at: Ints
-    named_left: Flags
-    intervals: Ints
-    """By feature."""
 
 
 class _Steps(NamedTuple):
@@ -56,9 +37,9 @@ class _Steps(NamedTuple):
     """By state and point: how it changes (o - z) / g, times the point's weight."""
 
 
-class Forest:
-    def __init__(self, trees: Sequence[Tree], features: Sequence[Feature]) -> None:
-        self._nodes = nodes = _lay_out(trees, features)
+class TreeShap:
+    def __init__(self, trees: Sequence[Tree], nodes: Nodes) -> None:
+        self._nodes = nodes
         covers = _covers(trees, nodes)
         self._steps = _steps(nodes, covers)
         shares = np.array(covers) / np.repeat(
@@ -66,11 +47,6 @@ class Forest:
         )
         self.expected = round(math.fsum((nodes.value * shares).tolist()))
         """The sum of the leaves, on average over the training data."""
-
-    def sums(self, rows: Rows) -> Ints:
-        sums = np.zeros(len(rows), np.int64)
-        _sums(rows.values, rows.bins, self._nodes, sums)
-        return sums
 
     def shap(self, rows: Rows) -> Ints:
         """In the leaves' unit. The largest takes the rounding, so they add up exactly."""
@@ -80,36 +56,12 @@ class Forest:
         states = np.empty(largest_tree, np.int64)
         _shap(rows.values, rows.bins, self._nodes, self._steps, products, states, exact)
         whole: Ints = np.rint(exact).astype(np.int64)
-        rest = self.sums(rows) - self.expected - whole.sum(axis=1)
+        rest = sums(self._nodes, rows) - self.expected - whole.sum(axis=1)
         whole[np.arange(len(rows)), np.abs(whole).argmax(axis=1)] += rest
         return whole
 
 
-def _lay_out(trees: Sequence[Tree], features: Sequence[Feature]) -> _Nodes:
-    position = {feature.name: at for at, feature in enumerate(features)}
-    roots = [0, *accumulate(map(len, trees))]
-    feature, zero_left = np.full((2, roots[-1]), _NONE)
-    right, value, named_at = np.zeros((3, roots[-1]), np.int64)
-    below, named_left = np.full(roots[-1], -math.inf), bytearray()
-    for root, tree in zip(roots, trees, strict=False):
-        right[root : root + len(tree)] = np.array(right_children(tree)) + root
-        for at, node in enumerate(tree, root):
-            if not isinstance(node, Split):
-                value[at] = node.log_odds
-                continue
-            feature[at], named_at[at] = position[node.feature], len(named_left)
-            named_left.extend(map(set(node.named).__contains__, features[feature[at]].named_values))
-            if node.below is not None:
-                below[at] = node.below
-            if node.zero_left is not None:
-                zero_left[at] = node.zero_left
-    flags, intervals = np.array(named_left, np.bool_), np.array([f.intervals for f in features])
-    return _Nodes(
-        np.array(roots), feature, right, value, below, zero_left, named_at, flags, intervals
-    )
-
-
-def _covers(trees: Sequence[Tree], nodes: _Nodes) -> list[float]:
+def _covers(trees: Sequence[Tree], nodes: Nodes) -> list[float]:
     flat = [node for tree in trees for node in tree]
     covers, right = [0.0] * len(flat), nodes.right.tolist()
     for at in reversed(range(len(flat))):
@@ -120,8 +72,8 @@ def _covers(trees: Sequence[Tree], nodes: _Nodes) -> list[float]:
     return covers
 
 
-def _steps(nodes: _Nodes, covers: list[float]) -> _Steps:
-    earlier, share = [_NONE] * len(covers), [1.0] * (len(covers) + 1)
+def _steps(nodes: Nodes, covers: list[float]) -> _Steps:
+    earlier, share = [NONE] * len(covers), [1.0] * (len(covers) + 1)
     paths: dict[int, dict[int, int]] = {}
     longest = 1
     for at, (feature, right) in enumerate(
@@ -129,8 +81,8 @@ def _steps(nodes: _Nodes, covers: list[float]) -> _Steps:
     ):
         last_steps = paths.pop(at, {})
         longest = max(longest, len(last_steps))
-        for child in (at + 1, right) if feature != _NONE else ():
-            earlier[child] = last_steps.get(feature, _NONE)
+        for child in (at + 1, right) if feature != NONE else ():
+            earlier[child] = last_steps.get(feature, NONE)
             share[child] = share[earlier[child]] * (covers[child] / covers[at])
             paths[child] = last_steps | {feature: child}
     points, weights = _gauss_legendre((longest + 1) // 2)
@@ -160,30 +112,10 @@ def _gauss_legendre(count: int) -> tuple[Floats, Floats]:
 
 
 @kernel
-def _goes_left(values: Floats, bins: BinIndexes, row: int, nodes: _Nodes, node: int) -> bool:
-    feature = nodes.feature[node]
-    named = bins[row, feature] - nodes.intervals[feature]
-    if named >= 0:
-        return bool(nodes.named_left[nodes.named_at[node] + named])
-    if nodes.zero_left[node] != _NONE and abs(values[row, feature]) <= NEAR_ZERO:
-        return bool(nodes.zero_left[node])
-    return bool(values[row, feature] < nodes.below[node])
-
-
-@kernel
-def _sums(values: Floats, bins: BinIndexes, nodes: _Nodes, sums: Ints) -> None:
-    for row in range(len(bins)):
-        for node in nodes.roots[:-1]:
-            while nodes.feature[node] != _NONE:
-                node = node + 1 if _goes_left(values, bins, row, nodes, node) else nodes.right[node]
-            sums[row] += nodes.value[node]
-
-
-@kernel
 def _shap(
     values: Floats,
     bins: BinIndexes,
-    nodes: _Nodes,
+    nodes: Nodes,
     steps: _Steps,
     products: Floats,
     states: Ints,
@@ -196,20 +128,20 @@ def _shap(
         for row in range(len(bins)):
             products[0] = 1.0
             for node in range(root, end):
-                if nodes.feature[node] == _NONE:
+                if nodes.feature[node] == NONE:
                     for point in range(points):
                         products[node - root, point] *= nodes.value[node]
                     continue
-                left = _goes_left(values, bins, row, nodes, node)
+                left = goes_left(values, bins, row, nodes, node)
                 for child, taken in ((node + 1, left), (nodes.right[node], not left)):
                     earlier = steps.earlier[child]
-                    on_path = earlier == _NONE or states[earlier - root] == 2
+                    on_path = earlier == NONE or states[earlier - root] == 2
                     state = states[child - root] = on_path + (on_path and taken)
                     for point in range(points):
                         ratio = steps.ratio[child, state, point]
                         products[child - root, point] = products[node - root, point] * ratio
             for node in range(end - 1, root - 1, -1):
-                if nodes.feature[node] == _NONE:
+                if nodes.feature[node] == NONE:
                     continue
                 first, second, gained = node + 1, nodes.right[node], 0.0
                 for point in range(points):

@@ -13,11 +13,13 @@ from pydantic import Field
 from domain import limits
 from domain.arrays import Ints
 from domain.binning import Rows
+from domain.box import Box
 from domain.errors import Fault
 from domain.features import Feature
-from domain.models.family import Family, Part, Scoring
+from domain.models import forest
+from domain.models.family import Family, Part, Scoring, Summands
 from domain.models.nodes import LEAF_UNIT, LogOdds, Split, Tip, Tree, right_children
-from domain.models.tree_shap import Forest
+from domain.models.tree_shap import TreeShap
 from domain.shape import shape
 
 
@@ -47,17 +49,20 @@ class Trees(Family):
 class TreesScoring(Scoring):
     """A baseline holds, for each feature, a SHAP value to compare with."""
 
+    has_tight_bounds = False
+
     def __init__(self, model: Trees, features: Sequence[Feature]) -> None:
-        self._model, self._forest = model, Forest(model.trees, features)
+        self._model, self._nodes = model, forest.lay_out(model.trees, features)
+        self._shap = TreeShap(model.trees, self._nodes)
         self._names = [feature.name for feature in features]
-        self.expected = model.base + self._forest.expected
+        self.expected = model.base + self._shap.expected
         """The log-odds from which the SHAP values start."""
 
     def log_odds(self, rows: Rows) -> Ints:
-        return self._model.base + self._forest.sums(rows)
+        return self._model.base + forest.sums(self._nodes, rows)
 
     def shap(self, rows: Rows) -> Ints:
-        return self._forest.shap(rows)
+        return self._shap.shap(rows)
 
     def scores(self, rows: Rows) -> Ints:
         return self._score(self.log_odds(rows))
@@ -77,6 +82,16 @@ class TreesScoring(Scoring):
 
     def score_of(self, baseline: Ints) -> int:
         return int(self._score(self.expected + baseline.sum(keepdims=True))[0])
+
+    def bounds(self, box: Box) -> tuple[int, int]:
+        high, low = self._score(self._model.base + forest.extreme_sums(self._nodes, box)).tolist()
+        return low, high
+
+    def summands(self, rows: Rows) -> Summands:
+        reached, ways = forest.leaves(self._nodes, rows)
+        per_leaf_unit = self._model.per_log_odds / LEAF_UNIT
+        start = self._model.even_odds - self._model.base * per_leaf_unit
+        return Summands(start, reached.astype(np.float64) * -per_leaf_unit, ways)
 
     def working(self, row: Rows) -> tuple[int, list[Part]]:
         """From the average score, by each feature's SHAP value."""

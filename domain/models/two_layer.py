@@ -12,11 +12,12 @@ from typing import Annotated, Literal, NamedTuple
 import numpy as np
 from pydantic import Field
 
-from domain.arrays import BinIndexes, Ints, kernel
+from domain.arrays import BinIndexes, Floats, Ints, kernel
 from domain.binning import Rows, padded
+from domain.box import Box
 from domain.errors import Fault
 from domain.features import Feature
-from domain.models.family import Family, Part, Scoring, direction_faults
+from domain.models.family import Family, Part, Scoring, Summands, direction_faults
 from domain.models.formula import Expression, Formula, apply, lookup_name
 from domain.shape import Line, shape
 from domain.sigmoid import CERTAIN, LOG_ODDS_UNIT, rounded, sigmoid, sigmoid_stages
@@ -126,6 +127,18 @@ class TwoLayerScoring(Scoring):
         _scores(one_bin_each, self._layers._replace(risks=baseline[:, None]), self._ceiling, score)
         return int(score[0])
 
+    def bounds(self, box: Box) -> tuple[int, int]:
+        risks = self._layers.risks
+        worst = risks.max(axis=1, where=box.allowed, initial=-_LARGEST_LOG_ODDS)
+        best = risks.min(axis=1, where=box.allowed, initial=_LARGEST_LOG_ODDS)
+        return self.score_of(worst), self.score_of(best)
+
+    def summands(self, rows: Rows) -> Summands:
+        log_odds = np.empty((len(rows), len(self._subscales)), np.int64)
+        units = np.empty(log_odds.shape)
+        _subscale_units(rows.bins, self._layers, log_odds, units)
+        return Summands(self._ceiling, units, log_odds)
+
     def working(self, row: Rows) -> tuple[int, list[Part]]:
         parts = []
         for each in self._subscales:
@@ -172,12 +185,24 @@ def _log_odds(bins: BinIndexes, row: int, layers: _Layers, subscale: int) -> int
 
 
 @kernel
+def _lost(layers: _Layers, subscale: int, log_odds: int) -> int:
+    return rounded(layers.weights[subscale] * sigmoid(log_odds), CERTAIN)
+
+
+@kernel
 def _scores(bins: BinIndexes, layers: _Layers, ceiling: int, scores: Ints) -> None:
     for row in range(len(bins)):
         scores[row] = ceiling
         for subscale in range(len(layers.weights)):
-            risk = sigmoid(_log_odds(bins, row, layers, subscale))
-            scores[row] -= rounded(layers.weights[subscale] * risk, CERTAIN)
+            scores[row] -= _lost(layers, subscale, _log_odds(bins, row, layers, subscale))
+
+
+@kernel
+def _subscale_units(bins: BinIndexes, layers: _Layers, log_odds: Ints, units: Floats) -> None:
+    for row in range(len(bins)):
+        for subscale in range(len(layers.weights)):
+            log_odds[row, subscale] = own = _log_odds(bins, row, layers, subscale)
+            units[row, subscale] = -_lost(layers, subscale, own)
 
 
 @kernel

@@ -24,7 +24,10 @@ def compose(
     """Refuses, naming each required element that is lacking."""
     if (template := decider.version.notice) is None:
         raise _incomplete([Fault("notice", "is not in the spec of this decision's version")])
-    report: CreditReport = {**(asked.credit_report or {}), **(decision.credit_report or {})}
+    supplied: CreditReport = asked.credit_report or {}
+    report: CreditReport = {**supplied, **(decision.credit_report or {})}
+    if not report.get("key_factors") and "key_factors" in supplied:
+        report["key_factors"] = supplied["key_factors"]
     writer = _Writer(template, report)
     if faults := list(writer.gaps(decision)):
         raise _incomplete(faults)
@@ -119,7 +122,8 @@ class _Writer:
         else:
             return
         if not low <= score <= high:
-            raise _incomplete([Fault("score_range", "does not hold the score that is disclosed")])
+            field = "score_range" if template.score == "own" else "credit_report.range"
+            raise _incomplete([Fault(field, "does not hold the score that is disclosed")])
         figures = {"score": plain(score), "low": plain(low), "high": plain(high)}
         yield self.say("heading", "score_heading")
         yield self.say("paragraph", "score", date=self._day(made), provider=provider, **figures)

@@ -11,17 +11,22 @@ from domain.times import Timestamp
 Style = Literal["sender", "recipient", "details", "title", "heading", "paragraph", "list", "lines"]
 
 
+def _tidied(text: object) -> object:
+    """A name that was copied from a file may bring its byte-order mark."""
+    return text.replace("\ufeff", "").strip() if isinstance(text, str) else text
+
+
 def _lines(address: object) -> object:
     if isinstance(address, str):
         address = address.splitlines()
     if not isinstance(address, list):
         return address
-    return list(filter(None, (each.strip() if isinstance(each, str) else each for each in address)))
+    return list(filter(None, map(_tidied, address)))
 
 
 @shape
 class NoticeRequest:
-    name: Annotated[Line, BeforeValidator(lambda v: v.strip() if isinstance(v, str) else v)]
+    name: Annotated[Line, BeforeValidator(_tidied)]
     address: Annotated[
         tuple[Line, ...],
         Field(min_length=1, max_length=8),
@@ -30,6 +35,8 @@ class NoticeRequest:
     """Its lines, as a list or as one text."""
     credit_report: CheckedReport | None = None
     """Supplies what the application's own left out."""
+    even_if_replaced: bool = False
+    """Needed where the application id was sent again, and decided anew."""
 
 
 @shape
@@ -53,6 +60,8 @@ class Notice:
     issued_at: Timestamp
     basis: str
     """The decision or review that it tells of."""
+    review_id: str | None
+    """The last review when it was issued."""
     request: NoticeRequest
     letter: Letter
     html: str

@@ -12,6 +12,13 @@ from domain.errors import Fault
 from domain.notices.wording import WORDING
 from domain.shape import Line, Note, Number, refuse, shape
 
+_ESSENTIAL = {
+    "ecoa": ("equal credit opportunity act", "race", "religion", "marital", "public assistance"),
+    "report_rights": ("free", "60", "dispute"),
+    "review": ("review", "contest"),
+}
+"""What the law needs of a text in English, however it is reworded."""
+
 
 @shape
 class Party:
@@ -76,5 +83,9 @@ class NoticeTemplate:
                 yield Fault(
                     f"wording.{key}", f"must have just these fields: {listed}. Write $$ for $."
                 )
+        for key, terms in _ESSENTIAL.items() if self.language == "en" else ():
+            words = self.wording.get(key, "").lower()
+            if words and (lost := [term for term in terms if term not in words]):
+                yield Fault(f"wording.{key}", f"must still speak of: {', '.join(lost)}")
         if self.score == "own" and self.score_range is None:
             yield Fault("score_range", "is required to disclose this model's own score")

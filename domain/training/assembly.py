@@ -6,7 +6,8 @@ import numpy as np
 
 from domain import limits
 from domain.arrays import Floats, Ints
-from domain.binning import Binner, Rows
+from domain.binning import Binner, Rows, padded
+from domain.box import Box
 from domain.conditions import conditions_of
 from domain.errors import Fault, InvalidError
 from domain.explanations.reasons import Reasoning
@@ -24,6 +25,7 @@ from domain.training.spec import Spec
 from domain.version import Import, ModelVersion, Training
 
 _NEAR_SHARE, _NEAR_LEAST = 0.05, 50
+_WIDEST_RANGE = 100_000
 _NO_VERSION = "The spec does not make a valid version."
 
 
@@ -62,6 +64,7 @@ def assemble(
             model=fitted.model,
             policy=policy,
             reasons=_reasoning(spec, fitted, model, rows[kept], rows[near], native),
+            recourse=spec.recourse,
             review=spec.review,
             notice=spec.notice and spec.notice.completed(_score_range(spec, fitted, model)),
             conditions=tuple(each for feature in features for each in conditions_of(feature)),
@@ -104,16 +107,12 @@ def _policy(spec: Spec, imported: Import | None) -> Policy:
 
 
 def _score_range(spec: Spec, fitted: Fit, model: Scoring) -> tuple[Number, Number] | None:
-    """From every feature in its worst bin to every one in its best."""
-    merits = [fitted.model.merits(feature.name) for feature in fitted.features]
-    if not all(merits):
+    """None where the model or a feature's range sets no real limit."""
+    known = padded([feature.known for feature in fitted.features], 0) > 0
+    if (bounds := model.bounds(Box.of_all(fitted.features).within(known))) is None:
         return None
-    known = [np.where(f.known, own, np.nan) for f, own in zip(fitted.features, merits, strict=True)]
-    bins = np.array(
-        [[pick(own) for own in known] for pick in (np.nanargmin, np.nanargmax)], np.int16
-    )
-    low, high = model.scores(Rows(np.zeros(bins.shape), bins)) / spec.scale.per_point
-    return plain(low), plain(high)
+    low, high = (plain(each / spec.scale.per_point) for each in bounds)
+    return (low, high) if high - low < _WIDEST_RANGE else None
 
 
 def _some(indexes: Ints) -> Ints:

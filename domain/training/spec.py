@@ -11,6 +11,7 @@ from domain import limits
 from domain.cases.wording import ReviewWording
 from domain.errors import Fault
 from domain.explanations.reasons import ReasonWording
+from domain.levers import Lever, lever_faults
 from domain.notices.template import NoticeTemplate
 from domain.policy import PolicyRule, Rules, Threshold
 from domain.record import Method
@@ -123,6 +124,7 @@ class Spec:
     scale: Scale = field(default_factory=Scale)
     policy: PolicySpec = field(default_factory=PolicySpec)
     reasons: ReasonSpec = field(default_factory=ReasonSpec)
+    recourse: Annotated[tuple[Lever, ...], Field(max_length=limits.LEVERS)] = ()
     review: ReviewWording = field(default_factory=ReviewWording)
     notice: NoticeTemplate | None = None
 
@@ -140,6 +142,7 @@ class Spec:
         for column in {*taken, self.rejects and self.rejects.column} & self.features.keys():
             yield Fault(f"features.{column}", "is named under [data] or [rejects]. Remove one.")
         yield from self._typed_in_faults()
+        yield from lever_faults(self.recourse, self.features)
         for code in self.review.reasons.keys() & self.reasons.texts.keys():
             yield Fault(f"review.reasons.{code}", "is already under reasons.texts")
         for code in set(self.notice.inquiry_reasons if self.notice else ()) - set(

@@ -7,6 +7,7 @@ from typing import Any
 
 from domain.cases.wording import ReviewWording
 from domain.errors import Fault, InvalidError, MalformedError
+from domain.levers import Lever
 from domain.notices.template import NoticeTemplate
 from domain.scale import Scale
 from domain.shape import UNKNOWN_FIELD, read
@@ -29,6 +30,7 @@ _TABLES: dict[str, type[Any]] = {
     "reasons": ReasonSpec,
     "features": FeatureSpec,
     "rejects": RejectSpec,
+    "recourse": Lever,
     "review": ReviewWording,
     "notice": NoticeTemplate,
 }

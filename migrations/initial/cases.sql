@@ -5,11 +5,13 @@ CREATE TABLE cases (
     actor   text NOT NULL,
     status  text NOT NULL,
     due     timestamptz NOT NULL,
-    sent_at timestamptz
+    sent_at timestamptz,
+    owed    boolean NOT NULL DEFAULT true,
+    late    boolean NOT NULL DEFAULT false
 );
-CREATE INDEX ON cases (due, id) WHERE sent_at IS NULL;
+CREATE INDEX ON cases (due, id) WHERE owed;
 CREATE INDEX ON cases (due, id) WHERE status IN ('referred', 'awaiting_information');
-CREATE INDEX ON cases (due, id) WHERE sent_at > due;
+CREATE INDEX ON cases (due, id) WHERE late;
 
 -- Which searches showed each decision. The search's own entry is the record.
 CREATE TABLE sightings (

@@ -38,4 +38,4 @@ SELECT id AS review_id, subject::uuid AS decision_id, at, actor AS reviewer,
 FROM audit.acts WHERE kind = 'decision.reviewed' AND details IS NOT NULL;
 
 CREATE VIEW audit.notices_owed AS
-SELECT id AS decision_id, actor, status, due, sent_at FROM cases;
+SELECT id AS decision_id, actor, status, due, sent_at, owed, late FROM cases;

@@ -3,6 +3,7 @@ import pytest
 from adapters.examples import heloc
 from domain.approval import what_is_lacking
 from domain.lawful import unlawful
+from domain.protected import protected_basis
 from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import read_version
@@ -57,6 +58,21 @@ def test_protected_attributes(lines, named):
     assert named in found if named else not found
 
 
+@pytest.mark.parametrize(
+    ("name", "categories", "basis"),
+    [
+        ("personal_status", ["male single", "female married"], "sex"),
+        ("group", ["White", "Black", "Asian"], "race"),
+        ("income_source", ["salary", "public assistance"], "public assistance"),
+        ("account_holder_age", [], "age"),
+        ("car_color", ["white", "black"], None),
+        ("grade", list("ABCDEFGHM"), None),
+    ],
+)
+def test_what_gives_an_attribute_away(name, categories, basis):
+    assert protected_basis(name, categories) == basis
+
+
 def test_a_logistic_model_may_only_favour_age():
     aged = typed_in.LOGISTIC.replace(
         "features.address = {", 'features.age = { attribute = "age", risk = "%s",'
@@ -69,6 +85,7 @@ def test_a_logistic_model_may_only_favour_age():
     [
         ("Score too low", True),
         ("Your credit score is below our cut-off of 620.", True),
+        ("Your score is too low for this loan", True),
         ("Did not meet our internal policy", True),
         ("You failed to achieve a qualifying score on our credit scoring system", True),
         ("The credit bureau's score is too low", False),

@@ -76,24 +76,14 @@ def eventful(bank):
     )
     bank.decide(application_id="OTHER-PERSON")
     ok(bank.as_("browser", "reviewer").get("/queues/due"))
-    ok(
-        bank.act(
-            "reviewer",
-            decision,
-            "reviews",
-            action="decline",
-            reasons=["UNVERIFIED"],
-            note="<i>JANE",
-        )
-    )
+    declining = {"action": "decline", "reasons": ["UNVERIFIED"], "note": "<i>JANE"}
+    review = ok(bank.act("reviewer", decision, "reviews", **declining))["review_id"]
     notice = ok(bank.notice(decision, name="JANE <script>"))["notice_id"]
     assert bank.read("originator", decision, f"notices/{notice}", format="pdf").is_success
     ok(bank.act("originator", decision, "notices/sent", notice_id=notice, channel="post"))
-    ok(
-        bank.act(
-            "compliance", decision, "reconsider", corrections={"income": 31337.77}, note="JANE rang"
-        )
-    )
+    again = {"corrections": {"income": 31337.77}, "note": "JANE rang"}
+    refused(bank.act("compliance", decision, "reconsider", **again), 409, "already_resolved")
+    ok(bank.act("compliance", decision, "reconsider", **again, supersedes=review))
     return decision
 
 
@@ -165,7 +155,7 @@ def test_the_command_line_walks_a_case(bank, here):
 
     assert decided in run("reviewer", "queue", "referred").out
     assert "UNVERIFIED" in run("reviewer", "review", decided).out
-    run("reviewer", "review", decided, "decline", "--reason", "UNVERIFIED")
+    review = json.loads(run("reviewer", "review", decided, "decline", "--reason", "UNVERIFIED").out)
     whom = ["--name", "Ada", "--address", "12 Elm Road", "--address", "Springfield"]
     notice = run("compliance", "notice", decided, *whom, "--out", "notice.pdf").out.strip()
     assert (here / "notice.pdf").read_bytes().startswith(b"%PDF")
@@ -173,7 +163,8 @@ def test_the_command_line_walks_a_case(bank, here):
         "in time" in run("compliance", "sent", decided, "--notice", notice, "--channel", "post").err
     )
     corrections = [f"{name}={value}" for name, value in loans.GOOD.items()]
-    assert "approve" in run("compliance", "reconsider", decided, *corrections).out
+    corrections += ["--supersedes", review["review_id"]]
+    assert "approved" in run("compliance", "reconsider", decided, *corrections).out
     assert json.loads(run("originator", "status", "A/../1").out)["status"] == "approved"
     run("auditor", "dossier", decided, "--out", "dossier.html")
     assert "Who has looked" in (here / "dossier.html").read_text()

@@ -120,6 +120,7 @@ def test_an_eu_notice_says_how_it_was_decided_and_offers_a_human(empty_bank):
             "wording.ecoa: is a required element",
         ),
         ('score = "own"', 'score = "own"\nwording.ecoa = "Be fair."', "just these fields: $agency"),
+        ('score = "own"', 'score = "own"\nwording.ecoa = "$agency"', "must still speak of"),
     ],
 )
 def test_a_template_that_lacks_an_element_makes_no_version(old, new, named):

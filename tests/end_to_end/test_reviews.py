@@ -126,3 +126,48 @@ def test_the_queue_comes_in_pages_and_a_hidden_case_is_found(bank):
     lendglass("audit", "check", bank=bank, role="auditor")
     bank.tamper(("DELETE FROM cases WHERE id = %s", second))
     assert second in lendglass("audit", "check", bank=bank, role="auditor", expect=1).out
+
+
+def test_nothing_that_follows_clears_a_missed_day(bank):
+    told_late, approved_late = bank.decide(), bank.decide()
+    bank.days_ahead = 40
+    ok(review(bank, approved_late, "approve", override_reason="DATA_ERROR"))
+    for reference in ("first", "second"):
+        ok(bank.act("originator", told_late, "notices/sent", reference=reference, channel="post"))
+        if reference == "first":
+            ok(review(bank, told_late, "decline", reasons=["COLLATERAL"]))
+    counts = ok(bank.compliance.get("/queues"))
+    assert (counts["late"], counts["sent_in_time"], counts["due"]) == (2, 0, 0)
+    lendglass("audit", "check", bank=bank, role="auditor")
+
+
+def test_an_application_that_is_sent_again_is_not_denied_by_accident(bank):
+    old = bank.decide(application_id="Y")
+    new = bank.decide(loans.GOOD, application_id="Y")
+    assert ok(bank.read("originator", old, "status"))["replaced_by"] == new["decision_id"]
+    for answer in (
+        bank.notice(old),
+        review(bank, old, "decline"),
+        bank.act("compliance", old, "reconsider"),
+    ):
+        refused(answer, 409, "replaced")
+    assert bank.queue("due") == [old["decision_id"]]
+    ok(bank.notice(old, even_if_replaced=True))
+    ok(review(bank, old, "withdraw"))
+    assert (bank.queue("due"), bank.status(old)["status"]) == ([], "approved")
+
+
+def test_a_notice_is_written_afresh_after_any_review(bank, referral):
+    offer = ok(review(bank, referral, "counteroffer", reasons=["COLLATERAL"], terms="Half of it"))
+    assert "Half of it" in ok(bank.notice(referral))["html"]
+    ok(review(bank, referral, "decline", supersedes=offer["review_id"]))
+    assert "Half of it" not in ok(bank.notice(referral))["html"]
+
+
+def test_the_lenders_own_request_for_information_meets_the_day(bank, referral):
+    ok(review(bank, referral, "request_information", information=["Pay slips"]))
+    assert bank.status(referral)["information"] == ["Pay slips"]
+    ok(bank.act("originator", referral, "notices/sent", reference="C-6", channel="email"))
+    assert (bank.queue("due"), len(bank.queue("referred"))) == ([], 1)
+    ok(review(bank, referral, "decline", reasons=["UNVERIFIED"]))
+    assert len(bank.queue("due")) == 1

@@ -89,6 +89,24 @@ THIN_FILE = "Short credit history"
 HOUSING = "Type of housing"
 UNSEEN_VALUE = "An answer that we could not score"
 
+[[recourse]]
+features = ["debt_ratio"]
+direction = "down"
+most = 0.6
+step = 0.05
+
+[[recourse]]
+features = ["income"]
+direction = "up"
+most = 30_000
+step = 2_500
+cost = 2
+
+[[recourse]]
+features = ["housing"]
+to = ["own", "boat"]
+cost = 1.5
+
 [review.reasons]
 UNVERIFIED = "We could not verify your income"
 COLLATERAL = "The collateral is worth too little"

@@ -42,6 +42,9 @@ def test_each_role_may_do_only_its_own_work(bank):
         ("GET", "/decisions/counts", None, {"originator", "reviewer", *OVERSEERS}),
         ("GET", "/decisions/export", None, OVERSEERS),
         ("POST", "/decide/batch", {}, {"originator"}),
+        ("POST", "/simulate", bank.application(), {"reviewer", "modeller", "compliance"}),
+        ("GET", f"/decisions/{decided}/explanation", None, {"originator", "reviewer", *OVERSEERS}),
+        ("GET", f"/decisions/{decided}/contradictions", None, {"reviewer", *OVERSEERS}),
         ("GET", "/models", None, {"originator", "reviewer", "modeller", *OVERSEERS}),
         ("GET", "/applications/A-1", None, {"originator", "reviewer", *OVERSEERS}),
         ("GET", "/queues/due", None, {"originator", "reviewer", *OVERSEERS}),
@@ -75,7 +78,7 @@ def test_each_role_may_do_only_its_own_work(bank):
 def test_an_originator_reads_only_its_own_decisions(bank):
     decided, other = bank.decide()["decision_id"], bank.as_("other", "originator")
     refused(other.get(f"/decisions/{decided}"), 404)
-    for part in ("proof", "status", "notices"):
+    for part in ("proof", "status", "notices", "explanation"):
         refused(other.get(f"/decisions/{decided}/{part}"), 404)
     refused(other.post(f"/decisions/{decided}/notices", json={"name": "N", "address": "A"}), 404)
     refused(other.get("/applications/A-1"), 404)

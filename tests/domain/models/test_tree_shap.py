@@ -6,8 +6,9 @@ import pytest
 
 from domain.binning import Binner
 from domain.features import Bin, Feature
+from domain.models.forest import lay_out, sums
 from domain.models.nodes import Split, Tip
-from domain.models.tree_shap import Forest
+from domain.models.tree_shap import TreeShap
 
 WIDTH = 5
 FEATURES = [Feature(name=str(at), type="number", bins=(Bin(reason="R"),)) for at in range(WIDTH)]
@@ -52,7 +53,8 @@ def shapley(trees, row, feature):
 def test_it_is_the_shapley_value_by_its_definition(seed):
     random = np.random.default_rng(seed)
     trees, values = [grown(random, 6) for _ in range(2)], random.random((3, WIDTH))
-    forest, rows = Forest(list(map(listed, trees)), FEATURES), Binner.of(FEATURES).locate(values)
+    nodes = lay_out(flat := list(map(listed, trees)), FEATURES)
+    forest, rows = TreeShap(flat, nodes), Binner.of(FEATURES).locate(values)
     wanted = [[shapley(trees, row, feature) for feature in range(WIDTH)] for row in values]
     assert forest.shap(rows) == pytest.approx(np.array(wanted), abs=WIDTH)
-    assert (forest.shap(rows).sum(axis=1) + forest.expected == forest.sums(rows)).all()
+    assert (forest.shap(rows).sum(axis=1) + forest.expected == sums(nodes, rows)).all()

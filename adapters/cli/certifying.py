@@ -1,0 +1,28 @@
+"""Certifies a stored rule on the validator's own machine."""
+
+from dataclasses import asdict
+from typing import Any
+
+import orjson
+
+from adapters.cli.client import Client
+from adapters.solver.highs import within
+from domain.decision import Decider
+from domain.errors import TamperedError
+from domain.explanations.certificate import certify
+from domain.outcome import OUTCOMES
+from domain.record import read_decision
+
+
+def certificate_of(client: Client, decision_id: str, seconds: float) -> dict[str, Any]:
+    record = client.get(f"/decisions/{decision_id}")
+    del record["receipt"]
+    decision = read_decision(orjson.dumps(record))
+    decider = Decider(client.send("GET", f"/versions/{decision.model_version}/file").content)
+    if decider.id != decision.model_version:
+        raise TamperedError("The service sent another version than the decision's.")
+    certificate, wider = certify(decider, decision, within(seconds)), []
+    if decision.rule and certificate.verdict != "refuted":
+        outcome = OUTCOMES.index(decision.policy_outcome)
+        wider = decider.rules.wider(decision.rule, decider.rows_of(decision).bins[0], outcome)
+    return asdict(certificate) | {"wider_rules": list(map(asdict, wider))}

@@ -1,0 +1,131 @@
+"""Explains a stored decision or a simulated one."""
+
+from dataclasses import fields
+from itertools import compress
+from typing import Literal
+
+from domain import limits
+from domain.access import Act, Caller
+from domain.application import Application
+from domain.decision import Case, Decider
+from domain.errors import ConflictError, InvalidError
+from domain.explanations.explanation import Explanation
+from domain.outcome import Outcome
+from domain.record import Decision, Method, Reason, Rule, RuleStatus, read_decision
+from domain.shape import Line, shape
+from service.context import Context
+from service.decisions import pages_of, visible_decision
+from service.integrity import proven_payload
+from service.query import DecisionFilter
+from service.versions import version_record
+
+
+@shape
+class WhatIf(Application):
+    application_id: Line = "simulation"
+    explain: bool = False
+    """Whether to add the explanation."""
+
+
+@shape
+class Simulation:
+    simulation: Literal[True] = True
+    """Nothing was decided, and nothing was stored."""
+    model: str
+    model_version: str
+    synthetic: bool
+    outcome: Outcome
+    pd: float | None
+    score: float | None
+    threshold: float
+    refer_threshold: float | None
+    rules_fired: tuple[str, ...]
+    reasons: tuple[Reason, ...]
+    reason_method: Method
+    ranking: tuple[tuple[str, float], ...]
+    rule: Rule | None
+    rule_status: RuleStatus
+    explanation: Explanation | None = None
+
+
+@shape
+class Contradictions:
+    """Among the later decisions under the same version, before any holdout or review."""
+
+    later: int
+    meeting: int
+    """How many of them meet the rule."""
+    contradicting: int
+    """How many of those had another outcome."""
+    decisions: list[str]
+    """The newest of those."""
+    next_cursor: str | None
+
+
+def explain_decision(context: Context, caller: Caller, decision_id: str) -> Explanation:
+    decider, decision = _opened(context, caller, decision_id, "explanation")
+    return context.explain(decider, decision, for_staff=caller.may(Act.READ_ALL_DECISIONS))
+
+
+def simulate(context: Context, caller: Caller, asked: WhatIf) -> Simulation:
+    """Under the live version, or any that was submitted."""
+    caller.require(Act.SIMULATE)
+    with context.store.transaction() as tx:
+        if asked.model_version:
+            chosen = version_record(tx, asked.model_version).id
+        else:
+            chosen = context.catalog(tx).shelf.choose(asked.model, None)
+        decider = context.decider(tx, chosen)
+    if decider.version.is_native or asked.model not in (None, decider.version.name):
+        raise ConflictError("That version has no threshold yet, or is of another model.")
+    [made] = decider.decide([Case(asked, "", "", caller.principal)])
+    if isinstance(made, list):
+        raise InvalidError("The application is not valid.", made)
+    shared = {
+        each.name: getattr(made, each.name)
+        for each in fields(Simulation)
+        if hasattr(made, each.name)
+    }
+    explanation = context.explain(decider, made, for_staff=True) if asked.explain else None
+    return Simulation(**shared, explanation=explanation)
+
+
+def contradictions(
+    context: Context, caller: Caller, decision_id: str, cursor: str | None
+) -> Contradictions:
+    """Newest first, a great many at a time."""
+    caller.require(Act.READ_ALL_DECISIONS)
+    decider, own = _opened(context, caller, decision_id, "contradictions")
+    if own.rule is None:
+        raise ConflictError("This decision has no consistent rule.", code="no_rule")
+    later, meeting, against, last = 0, 0, [], None
+    for page in pages_of(
+        context, DecisionFilter(model_version=own.model_version, start=own.decided_at), cursor
+    ):
+        others = [each for each in map(read_decision, page) if each.decision_id > own.decision_id]
+        bins = decider.scorer.binner.locate(decider.encode([each.features for each in others])).bins
+        inside = list(compress(others, decider.rules.meeting(own.rule.conditions, bins)))
+        against += [
+            each.decision_id for each in inside if each.policy_outcome != own.policy_outcome
+        ]
+        later, meeting = later + len(others), meeting + len(inside)
+        if later >= limits.COMPARED:
+            last = others[-1].decision_id
+            break
+    return Contradictions(
+        later=later,
+        meeting=meeting,
+        contradicting=len(against),
+        decisions=against[: limits.PAGE_SIZE],
+        next_cursor=last,
+    )
+
+
+def _opened(
+    context: Context, caller: Caller, decision_id: str, part: str
+) -> tuple[Decider, Decision]:
+    with context.store.transaction() as tx:
+        entry = visible_decision(tx, caller, decision_id)
+        decision = read_decision(proven_payload(context, tx, entry))
+        context.record(tx, "decision.opened", caller.principal, entry.id, part=part)
+        return context.decider(tx, decision.model_version), decision
