@@ -16,6 +16,7 @@ from fastapi import FastAPI
 
 from adapters.http.app import create_app
 from adapters.postgres.embedded import EmbeddedCluster
+from adapters.postgres.monitoring import PostgresProtectedStore
 from adapters.postgres.schema import migrate
 from adapters.postgres.store import PostgresStore
 from adapters.printing.letters import LetterPrinter
@@ -39,6 +40,7 @@ class Settings:
 
     database_url: str
     data_dir: Path
+    fairness_database_url: str | None = None
     retention: Retention = field(default_factory=Retention)
 
 
@@ -46,6 +48,7 @@ class Settings:
 class Database:
     owner_url: str
     service_url: str
+    fairness_url: str | None = None
     absent_roles: Sequence[str] = ()
 
 
@@ -55,10 +58,10 @@ def running_database(data_dir: Path, database_url: str | None) -> Iterator[Datab
     # Unwind on SIGTERM too, so that the cluster is shut down before the process is gone.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if database_url:
-        yield Database(database_url, database_url, migrate(database_url))
+        yield Database(database_url, database_url, None, migrate(database_url))
     else:
         with EmbeddedCluster(data_dir) as cluster:
-            yield Database(cluster.owner_url, cluster.service_url)
+            yield Database(cluster.owner_url, cluster.service_url, cluster.fairness_url)
 
 
 @contextmanager
@@ -76,7 +79,11 @@ def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context
 
 def make_context(settings: Settings, stamp: Callable[[], Stamp] = stamp_now) -> Context:
     store, notary = PostgresStore(settings.database_url), FolderNotary(settings.data_dir)
-    return Context(store, notary, LetterPrinter(), explain_elsewhere, stamp, settings.retention)
+    url = settings.fairness_database_url
+    protected = PostgresProtectedStore(url) if url else None
+    return Context(
+        store, notary, LetterPrinter(), explain_elsewhere, stamp, settings.retention, protected
+    )
 
 
 def free_port(host: str, port: int) -> int:
@@ -92,7 +99,7 @@ def free_port(host: str, port: int) -> int:
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
     context = make_context(settings)
     open_log(context)
-    context.store.close()
+    context.close()
     os.environ[_WORKER_SETTINGS] = adapter(Settings).dump_json(settings).decode()
     configure_logging()
     uvicorn.run(

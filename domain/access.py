@@ -28,22 +28,35 @@ class Act(Enum):
     REVIEW = "review or override decisions"
     NOTIFY = "issue notices or record their sending"
     SETTLE_DISPUTES = "reconsider a decision or export an applicant's data"
+    MONITOR = "read stability and performance"
+    KEEP_OUTCOMES = "load outcomes or export a training set"
+    READ_FAIRNESS = "read fairness reports"
+    KEEP_PROTECTED = "load protected attributes"
     SIMULATE = "simulate decisions"
     TRY_VERSIONS = "backtest or shadow a model version"
 
 
 _READ_DECISIONS = {Act.READ_OWN_DECISIONS, Act.READ_ALL_DECISIONS, Act.READ_VERSIONS}
-_OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS, Act.AUDIT}
+_OVERSEE = {*_READ_DECISIONS, Act.REPLAY, Act.READ_KEYS, Act.AUDIT, Act.MONITOR, Act.READ_FAIRNESS}
 GRANTS: dict[Role, set[Act]] = {
     "originator": {Act.DECIDE, Act.READ_OWN_DECISIONS, Act.NOTIFY},
     "reviewer": {*_READ_DECISIONS, Act.REVIEW, Act.SIMULATE},
-    "modeller": {Act.READ_VERSIONS, Act.SUBMIT_VERSIONS, Act.TRY_VERSIONS, Act.SIMULATE},
+    "modeller": {
+        Act.READ_VERSIONS,
+        Act.SUBMIT_VERSIONS,
+        Act.TRY_VERSIONS,
+        Act.SIMULATE,
+        Act.MONITOR,
+        Act.KEEP_OUTCOMES,
+    },
     "compliance": {
         *_OVERSEE,
         Act.GOVERN_VERSIONS,
         Act.KEEP_RECORDS,
         Act.NOTIFY,
         Act.SETTLE_DISPUTES,
+        Act.KEEP_OUTCOMES,
+        Act.KEEP_PROTECTED,
         Act.SIMULATE,
         Act.TRY_VERSIONS,
     },

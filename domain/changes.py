@@ -39,6 +39,10 @@ def changes(old: ModelVersion, new: ModelVersion) -> Iterator[str]:
         "Recourse by {}",
         *({", ".join(e.features): asdict(e) for e in v.recourse} for v in (old, new)),
     )
+    yield from _compared(
+        "The fairness choice's {}", *(asdict(v.fairness) if v.fairness else {} for v in (old, new))
+    )
+    yield from _compared("The document's section {}", old.document, new.document)
     yield from _compared("The reviewer's reason {}", old.review.reasons, new.review.reasons)
     yield from _compared("The override reason {}", old.review.overrides, new.review.overrides)
     if old.notice and new.notice:
@@ -55,7 +59,7 @@ def changes(old: ModelVersion, new: ModelVersion) -> Iterator[str]:
         yield "The reference population or its conditions differ, so consistent rules may."
 
 
-def _compared(subject: str, old: Mapping[str, Any], new: Mapping[str, Any]) -> Iterator[str]:
+def _compared(subject: str, old: Mapping[Any, Any], new: Mapping[Any, Any]) -> Iterator[str]:
     for key in {**old, **new}:
         what, before, after = subject.format(key), old.get(key), new.get(key)
         if before is None and after is not None:

@@ -35,6 +35,10 @@ class Retention:
         return timestamp(_months_on(datetime.fromisoformat(now), -self.months) - timedelta(days=26))
 
 
+def months_after(moment: str, months: int) -> str:
+    return timestamp(_months_on(datetime.fromisoformat(moment), months))
+
+
 def _after(decided_at: str, months: int) -> str:
     return timestamp(_months_on(datetime.fromisoformat(decided_at) + NOTICE_PERIOD, months))
 

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator
+from dataclasses import field
 from typing import Annotated, Literal
 
 import orjson
@@ -13,13 +14,14 @@ from domain.conditions import Condition
 from domain.errors import Fault, MalformedError
 from domain.explanations.reasons import Reasoning
 from domain.features import Feature
+from domain.governance import FairnessChoice, Section
 from domain.levers import Lever, lever_faults
 from domain.models.registry import Model
 from domain.notices.template import NoticeTemplate
 from domain.policy import Policy
 from domain.reference import Reference
 from domain.scale import Scale
-from domain.shape import Digest, Line, Name, Sentence, adapter, read, refuse, shape
+from domain.shape import Digest, Line, Name, Note, Sentence, adapter, read, refuse, shape
 
 Source = Literal["PMML", "LightGBM", "XGBoost"]
 Lack = Literal["direction", "calibration", "threshold"]
@@ -37,6 +39,8 @@ class Training:
     """How many times worse their odds were assumed to be than those of like accepted ones."""
     excluded: int
     """Rows that a policy rule left out."""
+    months: Annotated[int, Field(ge=1, le=600)] = 12
+    """How long a loan is watched before its outcome counts."""
     synthetic: bool
     """Whether the applicants were generated, and not real."""
 
@@ -66,6 +70,9 @@ class ModelVersion:
     policy: Policy
     reasons: Reasoning
     recourse: Annotated[tuple[Lever, ...], Field(max_length=limits.LEVERS)] = ()
+    fairness: FairnessChoice | None = None
+    document: dict[Section, Note] = field(default_factory=dict)
+    """The sections of the model document that a person writes."""
     review: ReviewWording
     notice: NoticeTemplate | None
     conditions: Annotated[tuple[Condition, ...], Field(max_length=limits.CONDITIONS)]

@@ -3,7 +3,8 @@ DO $$
 DECLARE
     wanted text;
 BEGIN
-    FOREACH wanted IN ARRAY ARRAY['lendglass_service', 'lendglass_reader'] LOOP
+    FOREACH wanted IN ARRAY ARRAY['lendglass_service', 'lendglass_reader', 'lendglass_fairness']
+    LOOP
         BEGIN
             EXECUTE format('CREATE ROLE %I', wanted);
         EXCEPTION WHEN duplicate_object OR unique_violation OR insufficient_privilege THEN
@@ -19,9 +20,17 @@ BEGIN
         GRANT SELECT, INSERT, DELETE ON unsealed TO lendglass_service;
         GRANT SELECT, INSERT, UPDATE, DELETE ON cases TO lendglass_service;
         GRANT SELECT, INSERT ON sightings TO lendglass_service;
+        GRANT SELECT, INSERT, UPDATE ON repayments TO lendglass_service;
         GRANT UPDATE (revoked_at) ON api_keys TO lendglass_service;
         GRANT SELECT, UPDATE ON catalog_revision, tree_head TO lendglass_service;
         GRANT EXECUTE ON FUNCTION erase TO lendglass_service;
+    END IF;
+
+    IF to_regrole('lendglass_fairness') IS NOT NULL THEN
+        GRANT USAGE ON SCHEMA protected TO lendglass_fairness;
+        GRANT SELECT, INSERT, UPDATE ON protected.attributes TO lendglass_fairness;
+        GRANT SELECT (id, at, model_version, trace) ON decisions TO lendglass_fairness;
+        GRANT SELECT ON repayments TO lendglass_fairness;
     END IF;
 
     IF to_regrole('lendglass_reader') IS NOT NULL THEN

@@ -2,13 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from itertools import islice
+
+import orjson
 
 from domain import limits
 from domain.access import Act, Caller
 from domain.audit.entry import StoredEntry
 from domain.errors import TamperedError
+from domain.monitoring.traces import traces_of
 from domain.record import read_decision
 from domain.shape import shape
 from domain.times import timestamp
@@ -18,6 +22,7 @@ from service.check_catalog import catalog_findings
 from service.context import Context
 from service.integrity import damage_or_disagreement, damage_to
 from service.ports import Transaction
+from service.report_ports import Repayment
 from service.sealing import last_signed
 
 _PAGE = 2_000
@@ -58,7 +63,9 @@ def _entry_findings(context: Context, tx: Transaction, indexes: range) -> Iterat
         {entry.index: entry.id for entry in entries},
         damage_or_disagreement(context, tx, entries),
     )
-    damaged |= _queue_disagreements(tx, [each for each in entries if each.id not in damaged])
+    damaged |= _copy_disagreements(
+        context, tx, [each for each in entries if each.id not in damaged]
+    )
     for index in indexes:
         if index not in ids:
             yield f"Entry {index} is missing."
@@ -66,22 +73,37 @@ def _entry_findings(context: Context, tx: Transaction, indexes: range) -> Iterat
             yield f"Entry {index} ({ids[index]}) is bad: {damaged[ids[index]]}."
 
 
-def _queue_disagreements(tx: Transaction, entries: Sequence[StoredEntry]) -> dict[str, str]:
-    """A false row could hide a referral or an overdue notice."""
-    payloads = {
-        e.id: e.payload for e in entries if e.leaf and e.leaf.kind == "decision" and e.payload
+def _copy_disagreements(
+    context: Context, tx: Transaction, entries: Sequence[StoredEntry]
+) -> dict[str, str]:
+    """A false copy could hide an overdue notice, or bend a report."""
+    decisions = {
+        e.id: read_decision(e.payload)
+        for e in entries
+        if e.leaf and e.leaf.kind == "decision" and e.payload
     }
-    acts = defaultdict(list)
-    for act in tx.log.on(list(payloads), EVENT_KINDS):
-        # A damaged act is reported in its own place.
-        if act.leaf and act.leaf.kind in EVENT_KINDS and act.payload and not act.damage():
-            acts[act.leaf.subject].append(act)
-    rows = tx.cases.get(list(payloads))
-    return {
-        each: "its row in the table cases disagrees with the log"
-        for each, payload in payloads.items()
-        if case_of(read_decision(payload), acts[each]).row != rows.get(each)
-    }
+    ids, acts, repaid = list(decisions), defaultdict(list), {}
+    for act in tx.log.on(ids, [*EVENT_KINDS, "outcome.recorded"]):
+        if act.leaf and act.payload and not act.damage():  # Or it is reported in its own place.
+            if act.leaf.kind == "outcome.recorded":
+                repaid[act.leaf.subject] = Repayment(**orjson.loads(act.payload))
+            elif act.leaf.kind in EVENT_KINDS:
+                acts[act.leaf.subject].append(act)
+    rows, repayments, traces = (
+        tx.cases.get(ids),
+        tx.reports.repayments(ids),
+        tx.reports.stored_traces(ids),
+    )
+    wrong = {i: "cases" for i in ids if case_of(decisions[i], acts[i]).row != rows.get(i)}
+    wrong |= {i: "repayments" for i in ids if repaid.get(i) != repayments.get(i)}
+    for version in {each.model_version for each in decisions.values()}:
+        own = {i: each for i, each in decisions.items() if each.model_version == version}
+        with suppress(TamperedError):  # So is a changed version.
+            made = traces_of(context.decider(tx, version).scorer, list(own.values()))
+            wrong |= {
+                i: "decisions" for i, trace in zip(own, made, strict=True) if traces[i] != trace
+            }
+    return {i: f"its row in the table {table} disagrees with the log" for i, table in wrong.items()}
 
 
 def _outside_findings(context: Context, tx: Transaction) -> Iterator[str]:

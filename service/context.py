@@ -15,6 +15,7 @@ from domain.lifecycle import Shelf
 from domain.retention import Retention
 from domain.version import version_id
 from service.ports import Explainer, Notary, Printer, Stamp, Store, Transaction
+from service.report_ports import ProtectedStore
 
 _DECIDERS_KEPT = 32
 
@@ -37,14 +38,21 @@ class Context:
         explain: Explainer,
         stamp: Callable[[], Stamp],
         retention: Retention,
+        protected: ProtectedStore | None,
     ) -> None:
         self.store, self.notary, self.stamp, self.retention = store, notary, stamp, retention
         self.printer, self.explain = printer, explain
+        self.protected = protected
         self.log_fault: str | None = None
         """Why the log could not be signed when that was last tried."""
         self.last_catalog = Catalog("", {}, Shelf([]))
         self._deciders: dict[str, Decider] = {}
         self._loading = threading.Lock()
+
+    def close(self) -> None:
+        self.store.close()
+        if self.protected:
+            self.protected.close()
 
     def catalog(self, tx: Transaction, revision: str | None = None) -> Catalog:
         """Never stale: the revision is read from the database each time."""

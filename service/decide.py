@@ -18,6 +18,7 @@ from domain.application import Application, salvage
 from domain.decision import Case, Decider
 from domain.errors import Fault, InvalidError, LendglassError
 from domain.holdout import draw_from
+from domain.monitoring.traces import traces_of
 from domain.record import Reconsidering
 from domain.shape import read
 from domain.times import timestamp
@@ -120,7 +121,7 @@ def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int
                     answers[at] = made
         if fresh:
             tx.decisions.add(list(fresh.values()))
-    for at, (entry, _, _) in fresh.items():
+    for at, (entry, *_) in fresh.items():
         answers[at] = with_receipt(context, entry.leaf_bytes, entry.salt, entry.payload)
     return answers
 
@@ -168,7 +169,9 @@ def make_decisions(
         for request, stamp in zip(requests, stamps, strict=True)
     ]
     made: list[NewDecision | InvalidError] = []
-    for request, stamp, decision in zip(requests, stamps, decider.decide(cases), strict=True):
+    decisions = decider.decide(cases)
+    traces = iter(traces_of(decider.scorer, [d for d in decisions if not isinstance(d, list)]))
+    for request, stamp, decision in zip(requests, stamps, decisions, strict=True):
         if isinstance(decision, list):
             made.append(InvalidError(_INVALID, decision))
             continue
@@ -176,7 +179,7 @@ def make_decisions(
         entry = context.entry(
             stamp, "decision", decision.caller, decider.id, orjson.dumps(decision)
         )
-        made.append(NewDecision(entry, decision, request.claim))
+        made.append(NewDecision(entry, decision, request.claim, next(traces)))
     return made
 
 

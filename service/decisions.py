@@ -70,10 +70,10 @@ def count_decisions(
 
 
 def export_decisions(
-    context: Context, caller: Caller, wanted: DecisionFilter
+    context: Context, caller: Caller, wanted: DecisionFilter, right: Act = Act.AUDIT
 ) -> tuple[list[str], Iterator[list[bytes]]]:
     """The names of all features that may occur, and pages of stored records, newest first."""
-    caller.require(Act.AUDIT)
+    caller.require(right)
     with context.store.transaction() as tx:
         began = context.record(
             tx, "decisions.exported", caller.principal, None, filter=wanted.redacted()

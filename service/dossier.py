@@ -70,6 +70,9 @@ class Dossier(CaseFile):
 @shape
 class ApplicantData:
     items: list[CaseFile]
+    repayments: dict[str, dict[str, bool | str]]
+    """By decision, like the next."""
+    protected_attributes: dict[str, dict[str, dict[str, float]]]
 
 
 def dossier(context: Context, caller: Caller, decision_id: str) -> Dossier:
@@ -109,14 +112,16 @@ def dossier(context: Context, caller: Caller, decision_id: str) -> Dossier:
 def applicant_data(context: Context, caller: Caller, person: Person) -> ApplicantData:
     caller.require(Act.SETTLE_DISPUTES)
     with context.store.transaction() as tx:
-        files = []
-        for each in decisions_of(tx, person):
+        files, ids = [], decisions_of(tx, person)
+        repayments = {each: own._asdict() for each, own in tx.reports.repayments(ids).items()}
+        for each in ids:
             case = read_case(context, tx, caller, each)
             files.append(_file(context, tx, case))
             context.record(tx, "decision.opened", caller.principal, each, part="applicant's export")
     if not files:
         raise not_found()
-    return ApplicantData(items=files)
+    protected = context.protected.of(ids) if context.protected else {}
+    return ApplicantData(items=files, repayments=repayments, protected_attributes=protected)
 
 
 def _file(context: Context, tx: Transaction, case: Case) -> CaseFile:

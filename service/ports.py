@@ -14,6 +14,7 @@ from domain.lifecycle import Event, VersionRecord
 from domain.notices.letter import Letter
 from domain.record import Decision
 from service.query import ActFilter, DecisionFilter, Grouping, Queue
+from service.report_ports import Reports
 
 
 class Stamp(NamedTuple):
@@ -35,6 +36,7 @@ class NewDecision(NamedTuple):
     entry: Entry
     decision: Decision
     claim: Claim
+    trace: bytes
 
 
 class Earlier(NamedTuple):
@@ -187,7 +189,7 @@ class Decisions(Protocol):
     def meeting(self, wanted: DecisionFilter, ids: Sequence[str]) -> list[str]: ...
 
     def count(
-        self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int
+        self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int | None
     ) -> list[dict[str, Any]]:
         """For each group, its value of each of `by`, and `count`."""
 
@@ -268,6 +270,8 @@ class Transaction(Protocol):
     def decisions(self) -> Decisions: ...
     @property
     def cases(self) -> Cases: ...
+    @property
+    def reports(self) -> Reports: ...
     @property
     def versions(self) -> Versions: ...
     @property

@@ -37,8 +37,9 @@ def decide(
     """Decide and log each row of a file. It is safe to run again: no row is decided twice."""
     import orjson
 
-    from adapters.files.applications import HEADER, Applications, csv_bytes
+    from adapters.files.applications import HEADER, Applications
     from adapters.files.cells import ReadOptions
+    from adapters.files.spreadsheet import csv_bytes
     from domain.features import Input
     from domain.shape import read
 

@@ -10,11 +10,14 @@ from adapters.cli import (
     cases,
     decisions,
     demo,
+    documenting,
     drafting,
     evaluating,
     keys,
+    loading,
     modelling,
     models,
+    monitor,
     records,
     replay,
     serving,
@@ -35,6 +38,9 @@ app = typer.Typer(
 for commands in (demo, serving, drafting, modelling, evaluating, batch, replay):
     app.add_typer(commands.app)
 models.app.add_typer(trials.app)
+models.app.add_typer(documenting.app)
+monitor.app.add_typer(loading.app)
+app.add_typer(monitor.app, name="monitor")
 app.add_typer(cases.app, name="cases")
 app.add_typer(models.app, name="models")
 app.add_typer(decisions.app, name="decisions")

@@ -14,6 +14,13 @@ app = typer.Typer()
 def serve(
     data_dir: DataDir = DEFAULT_DATA_DIR,
     database_url: DatabaseUrl = None,
+    fairness_database_url: Annotated[
+        str | None,
+        typer.Option(
+            envvar="LENDGLASS_FAIRNESS_DATABASE_URL",
+            help="The same database, as a role in lendglass_fairness.",
+        ),
+    ] = None,
     host: Annotated[str, typer.Option(envvar="LENDGLASS_HOST")] = "127.0.0.1",
     port: Port = DEFAULT_PORT,
     workers: Workers = 1,
@@ -34,7 +41,10 @@ def serve(
     with bootstrap.running_database(data_dir, database_url) as database:
         say(f"Serving on http://{host}:{port}")
         settings = bootstrap.Settings(
-            database_url=database.service_url, data_dir=data_dir, retention=retention
+            database_url=database.service_url,
+            data_dir=data_dir,
+            retention=retention,
+            fairness_database_url=fairness_database_url or database.fairness_url,
         )
         bootstrap.serve(settings, host, port, workers)
 

@@ -18,6 +18,7 @@ from adapters import bootstrap
 from adapters.cli.client import Client
 from adapters.cli.output import say
 from adapters.examples import heloc
+from adapters.examples.history import MONTHS_WATCHED, History
 from adapters.files.applicants import read_sample
 from adapters.files.cells import ReadOptions
 from adapters.files.disk import read_text, write_file
@@ -44,8 +45,14 @@ def run_demo(spec: Path | None, data: Path | None, data_dir: Path, port: int, wo
         port = bootstrap.free_port(_HOST, port)
         say("Training. The first run also compiles the scoring code.")
         version, application = _prepare(spec, data)
-        settings = bootstrap.Settings(database_url=database.service_url, data_dir=data_dir)
+        settings = bootstrap.Settings(
+            database_url=database.service_url,
+            data_dir=data_dir,
+            fairness_database_url=database.fairness_url,
+        )
         url, keys = f"http://{_HOST}:{port}", _keys(settings)
+        if not (spec or data):
+            History(settings, keys, read_spec(heloc.spec_text())).write(write_version(version))
         failure: Future[None] = Future()
 
         def guide() -> None:
@@ -75,7 +82,9 @@ def _prepare(spec_file: Path | None, data: Path | None) -> tuple[ModelVersion, d
     else:
         if not spec.features.keys() <= read_spec(heloc.spec_text()).features.keys():
             raise InvalidError("Only HELOC features can be generated. Give --data with this spec.")
-        spec = replace(spec, data=DataSpec(target="(generated)", bad=1, synthetic=True))
+        spec = replace(
+            spec, data=DataSpec(target="(generated)", bad=1, months=MONTHS_WATCHED, synthetic=True)
+        )
         sample = heloc.synthetic_applicants(spec, _SYNTHETIC_ROWS, seed=0)
     version = train(spec, sample)
     return version, _a_decline(spec, version, sample)

@@ -78,13 +78,13 @@ def require_whole_rows(table: Table) -> None:
         raise InvalidError(f"{len(faults):,} rows of the file do not fit its header.", faults[:10])
 
 
-def read_outcomes(table: Table, target: str, bad: str) -> tuple[Flags, Flags]:
-    """Which rows have an outcome, and which have a bad one."""
+def read_outcomes(table: Table, target: str, bad: str, *, both: bool = True) -> tuple[Flags, Flags]:
+    """Which rows have an outcome, and which have a bad one. With `both`, each must occur."""
     column = table.columns[target]
     texts = column.texts.to_pylist()
     labels = np.array(list(map(_label, texts)), str)
     distinct = set(labels) - (set(NOTHING) - {_label(bad)})
-    if _label(bad) not in distinct or len(distinct) != 2:
+    if len(distinct | {_label(bad)}) > 2 or (both and len(distinct) < 2):
         shown = ", ".join(f'"{text[:40]}"' for text in [*filter(None, dict.fromkeys(texts))][:10])
         raise InvalidError(
             f'The column {target} must hold "{bad}" for bad and one other value for '

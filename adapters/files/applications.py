@@ -1,10 +1,8 @@
 """A file of applications as requests, and their answers as a table."""
 
-import csv
 import hashlib
-import io
 import math
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -82,11 +80,6 @@ class Applications:
             return [*start, *figures, codes, None]
         why = self.table.ragged.get(row) or _in_words(result["error"])
         return [*start, *[None] * 5, f"line {self.table.lines[row]}: {why}"]
-
-
-def csv_bytes(rows: Iterable[Sequence[object]]) -> bytes:
-    csv.writer(text := io.StringIO()).writerows(rows)
-    return text.getvalue().encode()
 
 
 def _in_words(problem: Mapping[str, Any]) -> str:

@@ -64,11 +64,11 @@ async def read_body(request: Request, limit: int = limits.REQUEST_BYTES) -> byte
     return b"".join(chunks)
 
 
-def body_of(cls: type[T]) -> Callable[..., Awaitable[T]]:
+def body_of(cls: type[T], limit: int = limits.REQUEST_BYTES) -> Callable[..., Awaitable[T]]:
     """Unlike FastAPI's own, this reads nothing from a stranger, and refuses a repeated key."""
 
     async def parse(request: Request, _authenticated: Who) -> T:
-        return read(cls, parse_object(await read_body(request)), "request")
+        return read(cls, parse_object(await read_body(request, limit)), "request")
 
     return parse
 

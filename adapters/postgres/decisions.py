@@ -24,14 +24,14 @@ _ADD = (
         SELECT * FROM json_to_recordset(%(decisions)s::json) AS (
             id uuid, at timestamptz, score float8, actor text, application_id text,
             applicant_ref text, model text, model_version text, outcome text, reasons text[],
-            content text, key text, status text, due timestamptz
+            content text, key text, trace text, status text, due timestamptz
         )
     ), opened AS (
         INSERT INTO cases SELECT id, actor, status, due FROM given WHERE due IS NOT NULL
     )
     INSERT INTO decisions
     SELECT id, at, score, actor, application_id, applicant_ref, model, model_version, outcome,
-        reasons, decode(content, 'hex'), decode(key, 'hex')
+        reasons, decode(content, 'hex'), decode(key, 'hex'), decode(trace, 'hex')
     FROM given
     """
 )
@@ -76,10 +76,11 @@ class PostgresDecisions:
                 "reasons": [reason.code for reason in decision.reasons],
                 "content": content.hex(),
                 "key": key and key.hex(),
+                "trace": trace.hex(),
                 "status": FIRST_STATUS[decision.outcome],
                 "due": None if decision.outcome == "approve" else first_due(decision),
             }
-            for _, decision, (content, key) in new
+            for _, decision, (content, key), trace in new
         ]
         parameters = entry_parameters([each.entry for each in new])
         self._connection.exec_driver_sql(
@@ -114,7 +115,7 @@ class PostgresDecisions:
         return sorted(self._connection.scalars(query))
 
     def count(
-        self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int
+        self, wanted: DecisionFilter, by: Sequence[Grouping], limit: int | None
     ) -> list[dict[str, Any]]:
         keys = [_GROUPS.get(name, decisions.c.get(name)).label(name) for name in by]
         rows = select(decisions.c.id, *keys).where(*matching(wanted)).subquery()

@@ -20,6 +20,7 @@ from adapters.postgres.schema import migrate
 from domain.errors import ConflictError, UnavailableError
 
 _OWNER, _SERVICE, _DATABASE = "lendglass_owner", "lendglass_service", "lendglass"
+_FAIRNESS = "lendglass_fairness"
 _START_SECONDS = 300  # Recovery after a crash may have a lot of log to replay.
 _RESTART_SECONDS = 1
 _SETTINGS = {
@@ -45,9 +46,9 @@ class EmbeddedCluster:
         # A socket's path has room for about 100 bytes, which a data folder's may not leave.
         name = hashlib.sha256(os.fsencode(self._data_dir)).hexdigest()[:16]
         self._sockets = Path("/tmp") / f"lendglass-{name}"
-        self.owner_url, self.service_url = (
+        self.owner_url, self.service_url, self.fairness_url = (
             f"postgresql://{role}@/{_DATABASE}?host={self._sockets}&port=5432"
-            for role in (_OWNER, _SERVICE)
+            for role in (_OWNER, _SERVICE, _FAIRNESS)
         )
         self._account = _unprivileged_account() if os.geteuid() == 0 else None
         self._stopping = threading.Event()
@@ -94,7 +95,7 @@ class EmbeddedCluster:
             ).rowcount:
                 connection.execute(f"CREATE DATABASE {_DATABASE}")
             migrate(self.owner_url)
-            for role in (_SERVICE, "lendglass_reader"):
+            for role in (_SERVICE, _FAIRNESS, "lendglass_reader"):
                 connection.execute(f"ALTER ROLE {role} LOGIN")
 
     def _initialise(self) -> None:

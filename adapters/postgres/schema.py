@@ -12,7 +12,7 @@ from adapters.postgres.engine import allow_seconds, begin, open_engine
 from domain.errors import ConflictError, ForbiddenError, UnavailableError
 
 _LONGEST_MIGRATION_SECONDS = 24 * 3600
-_ROLES = ("lendglass_service", "lendglass_reader")
+_ROLES = ("lendglass_service", "lendglass_reader", "lendglass_fairness")
 _OWNS_THE_TABLES = (
     "SELECT pg_has_role(relowner, 'USAGE') FROM pg_class WHERE oid = 'entries'::regclass"
 )

@@ -10,6 +10,7 @@ from adapters.postgres.catalog import PostgresKeys, PostgresRevisions, PostgresV
 from adapters.postgres.decisions import PostgresDecisions
 from adapters.postgres.engine import begin, open_engine
 from adapters.postgres.log import PostgresLog
+from adapters.postgres.monitoring import PostgresReports
 from adapters.postgres.tree import PostgresTree
 
 
@@ -19,6 +20,7 @@ class PostgresTransaction:
         self.tree = PostgresTree(connection)
         self.decisions = PostgresDecisions(connection)
         self.cases = PostgresCases(connection)
+        self.reports = PostgresReports(connection)
         self.versions = PostgresVersions(connection)
         self.keys = PostgresKeys(connection)
         self.revisions = PostgresRevisions(connection)

@@ -26,7 +26,12 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         keep_trailing_newline=True,
     )
-    environment.filters |= {"shown": _shown, "moment": _moment}
+    environment.filters |= {
+        "shown": _shown,
+        "moment": _moment,
+        "percent": _percent,
+        "places": _places,
+    }
     return environment
 
 
@@ -38,3 +43,11 @@ def _shown(value: object) -> object:
 
 def _moment(at: str) -> str:
     return f"{at[:10]} {at[11:19]} UTC"
+
+
+def _percent(share: float | None) -> str:
+    return "-" if share is None else f"{share:.1%}"
+
+
+def _places(number: float | None, places: int = 3) -> str:
+    return "-" if number is None else f"{number:,.{places}f}"

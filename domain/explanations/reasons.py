@@ -31,6 +31,14 @@ class ReasonWording:
 
 
 @shape
+class Agreement:
+    first: float
+    """The share of declines with the same first reason."""
+    overlap: float
+    """The share of the reasons given that the other method gives too."""
+
+
+@shape
 class Reasoning(ReasonWording):
     method: Method
     """Whom the applicant is compared with."""
@@ -38,6 +46,8 @@ class Reasoning(ReasonWording):
     """The method's baseline, one number for each factor, in the model family's terms."""
     best: _Baseline
     """The baseline of `best-bin`, for a failed score in which the method finds no shortfall."""
+    agreement: dict[Method, Agreement] = field(default_factory=dict)
+    """With each other method, on the rows that the version was made with."""
 
 
 @dataclass(frozen=True)

@@ -18,10 +18,11 @@ from domain.record import Method
 from domain.reference import Reference
 from domain.scale import Scale
 from domain.shape import FaultsError, Number, adapter, plain, read
+from domain.training.agreement import with_agreement
 from domain.training.fitted import Fit
 from domain.training.layout import counting, with_sided_reasons
 from domain.training.sample import Sample
-from domain.training.spec import Spec
+from domain.training.spec import DataSpec, Spec
 from domain.version import Import, ModelVersion, Training
 
 _NEAR_SHARE, _NEAR_LEAST = 0.05, 50
@@ -38,7 +39,8 @@ def assemble(
     model, policy = fitted.model.bind(fitted.features), _policy(spec, imported)
     rows = Binner.of(fitted.features).locate(sample.values)
     scores = model.scores(rows)
-    verdicts = Judge(policy, fitted.features, spec.scale).judge(rows.bins, scores)
+    judge = Judge(policy, fitted.features, spec.scale)
+    verdicts = judge.judge(rows.bins, scores)
     usable = verdicts.scored & (scores != NO_SCORE)
     approved = np.flatnonzero(usable & (verdicts.outcomes == APPROVE))
     if len(sample) and not len(approved) and policy.approve_at is not None:
@@ -54,6 +56,11 @@ def assemble(
     near = _some(_nearest(approved, scores))
     native = bool(imported and imported.lacks)
     inferring = spec.rejects if not (imported or spec.is_typed_in) else None
+    reasoning = _reasoning(spec, fitted, model, rows[kept], rows[near], native)
+    if len(near):
+        reasoning = with_agreement(
+            reasoning, fitted.model.factors(features), model, judge, rows[kept], rows[near]
+        )
     try:
         version = ModelVersion(
             name=spec.name,
@@ -63,8 +70,10 @@ def assemble(
             scale=spec.scale,
             model=fitted.model,
             policy=policy,
-            reasons=_reasoning(spec, fitted, model, rows[kept], rows[near], native),
+            reasons=reasoning,
             recourse=spec.recourse,
+            fairness=spec.fairness,
+            document=spec.document,
             review=spec.review,
             notice=spec.notice and spec.notice.completed(_score_range(spec, fitted, model)),
             conditions=tuple(each for feature in features for each in conditions_of(feature)),
@@ -75,6 +84,7 @@ def assemble(
                 inferred=int((~sample.known).sum()) if inferring else 0,
                 reject_odds=inferring.odds if inferring else None,
                 excluded=len(everyone) - len(sample),
+                months=spec.data.months if spec.data else DataSpec.months,
                 synthetic=bool(spec.data and spec.data.synthetic),
             ),
             imported=imported,

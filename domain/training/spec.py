@@ -11,12 +11,13 @@ from domain import limits
 from domain.cases.wording import ReviewWording
 from domain.errors import Fault
 from domain.explanations.reasons import ReasonWording
+from domain.governance import FairnessChoice, Section
 from domain.levers import Lever, lever_faults
 from domain.notices.template import NoticeTemplate
 from domain.policy import PolicyRule, Rules, Threshold
 from domain.record import Method
 from domain.scale import Scale
-from domain.shape import FaultsError, Line, Name, Sentence, refuse, shape
+from domain.shape import FaultsError, Line, Name, Note, Sentence, refuse, shape
 from domain.training.feature_spec import FeatureSpec, Points
 from domain.training.names import FamilyName
 
@@ -32,6 +33,8 @@ class DataSpec:
     """The value in that column that means a bad outcome."""
     weight: Line | None = None
     """A column of row weights."""
+    months: Annotated[int, Field(ge=1, le=600)] = 12
+    """How long a loan is watched before its outcome counts."""
     synthetic: bool = False
     """Marks the version, and every decision that it makes, as built on generated applicants."""
 
@@ -125,6 +128,9 @@ class Spec:
     policy: PolicySpec = field(default_factory=PolicySpec)
     reasons: ReasonSpec = field(default_factory=ReasonSpec)
     recourse: Annotated[tuple[Lever, ...], Field(max_length=limits.LEVERS)] = ()
+    fairness: FairnessChoice | None = None
+    document: dict[Section, Note] = field(default_factory=dict)
+    """The sections of the model document that a person writes."""
     review: ReviewWording = field(default_factory=ReviewWording)
     notice: NoticeTemplate | None = None
 
@@ -142,6 +148,8 @@ class Spec:
         for column in {*taken, self.rejects and self.rejects.column} & self.features.keys():
             yield Fault(f"features.{column}", "is named under [data] or [rejects]. Remove one.")
         yield from self._typed_in_faults()
+        for name in (self.fairness.proxies.keys() - self.features.keys()) if self.fairness else ():
+            yield Fault(f"fairness.proxies.{name}", "is not one of the features")
         yield from lever_faults(self.recourse, self.features)
         for code in self.review.reasons.keys() & self.reasons.texts.keys():
             yield Fault(f"review.reasons.{code}", "is already under reasons.texts")

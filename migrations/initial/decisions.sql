@@ -10,12 +10,14 @@ CREATE TABLE decisions (
     outcome         text NOT NULL,
     reasons         text[] NOT NULL,
     content         bytea NOT NULL,  -- a hash of the principal and the request
-    idempotency_key bytea            -- a hash of the principal and the header
+    idempotency_key bytea,           -- a hash of the principal and the header
+    trace           bytea NOT NULL   -- the score and the bins, for reports
 );
 -- Planner statistics would keep samples of these beyond an erasure.
 ALTER TABLE decisions
     ALTER application_id SET STATISTICS 0, ALTER applicant_ref SET STATISTICS 0,
-    ALTER content SET STATISTICS 0, ALTER idempotency_key SET STATISTICS 0;
+    ALTER trace SET STATISTICS 0, ALTER content SET STATISTICS 0,
+    ALTER idempotency_key SET STATISTICS 0;
 
 -- Pages are in id order, so each index ends in the id.
 CREATE INDEX ON decisions (application_id, id);

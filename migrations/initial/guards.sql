@@ -46,5 +46,8 @@ BEGIN ATOMIC
     DELETE FROM decisions WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
     DELETE FROM cases WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
     DELETE FROM sightings WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
+    DELETE FROM repayments WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
+    DELETE FROM protected.attributes
+    WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
 END;
 REVOKE EXECUTE ON FUNCTION erase FROM PUBLIC;

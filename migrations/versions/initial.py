@@ -9,6 +9,6 @@ down_revision = None
 
 
 def upgrade() -> None:
-    for part in ("log", "catalog", "decisions", "cases", "guards", "views"):
+    for part in ("log", "catalog", "decisions", "cases", "monitoring", "guards", "views"):
         statements = files("migrations").joinpath("initial", f"{part}.sql").read_text("utf-8")
         op.get_bind().exec_driver_sql(statements, execution_options={"no_parameters": True})

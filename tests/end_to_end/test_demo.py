@@ -25,6 +25,16 @@ def test_the_demo_shows_a_decline_prints_a_working_curl_line_and_keeps_its_data(
         assert (answer["outcome"], answer["synthetic"]) == ("decline", True)
         sockets = psutil.Process(demo.process.pid).net_connections()
         assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
+        stability, performance, fairness = (
+            ok(demo.client("auditor").get(f"/monitoring/{each}"))
+            for each in ("stability?by=month", "performance", "fairness")
+        )
+        alerts = [len(each["alerts"]) for each in stability["months"].values()]
+        assert len(alerts) >= 11
+        assert not any(alerts[:6])
+        assert any(alerts[-3:])
+        assert len(performance["vintages"]) >= 5
+        assert fairness["attributes"]["group"]["flags"]
     with Demo(tmp_path, "--workers", "2") as demo:
         assert demo.keys == keys
         assert ok(demo.client("auditor").get(f"/decisions/{answer['decision_id']}")) == answer

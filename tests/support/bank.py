@@ -29,7 +29,11 @@ class Bank:
         self.database, self.folder, self.port = database, folder, free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.days_ahead = 0
-        settings = Settings(database_url=database.service_url, data_dir=folder)
+        settings = Settings(
+            database_url=database.service_url,
+            data_dir=folder,
+            fairness_database_url=database.fairness_url,
+        )
         self.context = make_context(settings, self._stamp)
         open_log(self.context)
         self.key = cache(self._key)
@@ -50,6 +54,11 @@ class Bank:
 
     def decide(self, features=loans.POOR, **fields):
         return ok(self.originator.post("/decide", json=self.application(features, **fields)))
+
+    def decide_all(self, people):
+        batch = {"applications": [self.application(each) for each in people]}
+        results = ok(self.originator.post("/decide/batch", json=batch))["results"]
+        return [each["decision"] for each in results]
 
     def act(self, role, decision, part, **body):
         """Posts to a part of a decision, such as its reviews."""
@@ -80,8 +89,9 @@ class Bank:
     def everything_stored(self):
         """Every value of every table, and the planner's samples of them."""
         self.sql("ANALYZE")
-        tables = self.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-        statistics = "SELECT s::text FROM pg_stats AS s WHERE schemaname = 'public'"
+        ours = "WHERE schemaname IN ('public', 'protected')"
+        tables = self.sql(f"SELECT schemaname || '.' || tablename FROM pg_tables {ours}")
+        statistics = f"SELECT s::text FROM pg_stats AS s {ours}"
         return str([self.sql(query) for query in [statistics, *(f"TABLE {t}" for (t,) in tables)]])
 
     def seal(self):
@@ -116,7 +126,7 @@ def running_bank(database, folder):
     finally:
         server.should_exit = True
         thread.join()
-        bank.context.store.close()
+        bank.context.close()
 
 
 def ok(response):

@@ -19,6 +19,7 @@ class Result(NamedTuple):
 
 
 def lendglass(*arguments, expect=0, bank=None, role=None):
+    """With `expect=None`, a check may pass or find something."""
     environment = {"LENDGLASS_URL": bank.url, "LENDGLASS_KEY": bank.key(role)} if bank else {}
     out, err = io.StringIO(), io.StringIO()
     with (
@@ -31,7 +32,7 @@ def lendglass(*arguments, expect=0, bank=None, role=None):
             main()
         except SystemExit as stopped:
             result = Result(stopped.code, out.getvalue(), err.getvalue())
-    assert result.code == expect, result
+    assert result.code in ((0, 1) if expect is None else (expect,)), result
     return result
 
 

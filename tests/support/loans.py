@@ -1,6 +1,6 @@
 """A small made-up loan book with every kind of feature."""
 
-from dataclasses import replace
+from dataclasses import is_dataclass, replace
 from functools import cache
 from typing import get_args
 
@@ -142,7 +142,9 @@ def spec(**parts):
     """Each keyword names a table of the spec, and gives the keys to change in it."""
     base = read_spec(SPEC)
     changed = {
-        name: replace(getattr(base, name), **new) if isinstance(new, dict) else new
+        name: replace(getattr(base, name), **new)
+        if is_dataclass(getattr(base, name)) and isinstance(new, dict)
+        else new
         for name, new in parts.items()
     }
     return replace(base, **changed)

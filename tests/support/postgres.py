@@ -12,8 +12,9 @@ from adapters.postgres.schema import migrate
 
 
 class Cluster:
-    def __init__(self, owner_url, service_url):
-        self._urls = make_url(owner_url), make_url(service_url)
+    def __init__(self, *urls):
+        """As the owner, the service, and the reader of protected attributes."""
+        self._urls = list(map(make_url, urls))
         self._template = self._urls[0].database
 
     @contextmanager
@@ -33,15 +34,17 @@ class Cluster:
 def running_cluster(folder, in_docker):
     if not in_docker:
         with EmbeddedCluster(folder) as embedded:
-            yield Cluster(embedded.owner_url, embedded.service_url)
+            yield Cluster(embedded.owner_url, embedded.service_url, embedded.fairness_url)
         return
     from testcontainers.postgres import PostgresContainer
 
     with PostgresContainer("postgres:17", driver=None) as container:
         url = container.get_connection_url()
         migrate(url)
-        sql(url, "ALTER ROLE lendglass_service LOGIN PASSWORD 'test'")
-        yield Cluster(url, _text(make_url(url).set(username="lendglass_service", password="test")))
+        roles = ("lendglass_service", "lendglass_fairness")
+        for role in roles:
+            sql(url, f"ALTER ROLE {role} LOGIN PASSWORD 'test'")
+        yield Cluster(url, *(_text(make_url(url).set(username=r, password="test")) for r in roles))
 
 
 def sql(url, statement, *parameters):

@@ -1,0 +1,111 @@
+"""Sends files of outcomes and protected attributes to the service, and fetches a training set."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import typer
+
+from adapters.cli.client import Client
+from adapters.cli.monitor import ATTRIBUTE, Scope
+from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet, filters_of
+from adapters.cli.output import say
+from domain import limits
+from domain.errors import InvalidError
+
+app = typer.Typer()
+
+Id = Annotated[str, typer.Option("--id", help="The column of application ids, or decision_id.")]
+Actor = Annotated[str | None, typer.Option(help="The originator, where several use the same ids.")]
+
+
+@app.command()
+def load_outcomes(
+    data: InputFile,
+    target: Annotated[str, typer.Option(help="The column of outcomes.")],
+    bad: Annotated[str, typer.Option(help="Its value for a bad outcome.")],
+    id_column: Id = "application_id",
+    observed: Annotated[str | None, typer.Option(help="The column of the days observed.")] = None,
+    observed_on: Annotated[str | None, typer.Option(help="Or one day for all: 2027-01-31.")] = None,
+    date_format: str | None = None,
+    actor: Actor = None,
+    encoding: Encoding = "utf-8",
+    sheet: Sheet = None,
+) -> None:
+    """Load repayment outcomes, and list the rows that match no decision. It is safe to repeat."""
+    import numpy as np
+
+    from adapters.files.applicants import read_outcomes, require_whole_rows
+    from adapters.files.cells import ReadOptions
+    from adapters.files.dates import read_dates
+    from adapters.files.observations import identities
+    from adapters.files.table import read_table
+
+    if bool(observed) == bool(observed_on):
+        raise InvalidError("Say when the outcomes were observed, with --observed or --observed-on.")
+    table = read_table(
+        data, [id_column, target, *filter(None, [observed])], ReadOptions(encoding, sheet=sheet)
+    )
+    require_whole_rows(table)
+    known, is_bad = read_outcomes(table, target, bad, both=False)
+    rows = np.flatnonzero(known).tolist()
+    days = (
+        read_dates(table, observed, known, date_format)
+        if observed and rows
+        else [observed_on] * len(rows)
+    )
+    about = zip(identities(table, id_column, rows), is_bad[known].tolist(), days, strict=True)
+    items = [each | {"bad": flag, "observed_on": str(day)} for each, flag, day in about]
+    say(f"{len(rows):,} of {len(known):,} rows have an outcome, {is_bad.sum():,} of them bad.")
+    _send("/monitoring/outcomes", items, table.lines[known].tolist(), actor)
+
+
+@app.command()
+def load_protected(
+    data: InputFile,
+    attribute: Annotated[list[str], typer.Option(help=ATTRIBUTE)],
+    id_column: Id = "application_id",
+    actor: Actor = None,
+    encoding: Encoding = "utf-8",
+    decimal: Decimal = None,
+    percent: Percent = None,
+    sheet: Sheet = None,
+) -> None:
+    """Load applicants' protected groups, where no decision can read them."""
+    from adapters.files.applicants import require_whole_rows
+    from adapters.files.cells import ReadOptions
+    from adapters.files.observations import columns_of_attribute, identities, read_groups
+    from adapters.files.table import read_table
+
+    named, options = (
+        list(map(columns_of_attribute, attribute)),
+        ReadOptions(encoding, decimal, percent, sheet),
+    )
+    table = read_table(
+        data, [id_column, *(each for _, columns in named for each in columns)], options
+    )
+    require_whole_rows(table)
+    names = [name.lower().replace(" ", "_") for name, _ in named]
+    groups = zip(*(read_groups(table, each, options) for each in attribute), strict=True)
+    about = zip(identities(table, id_column, range(len(table.lines))), groups, strict=True)
+    items = [each | {"attributes": dict(zip(names, own, strict=True))} for each, own in about]
+    _send("/monitoring/protected", items, table.lines.tolist(), actor)
+
+
+@app.command()
+def training_set(out: Out, scope: Scope = None) -> None:
+    """Save logged snapshots with their mature outcomes and holdout weights, to train on."""
+    Client.from_environment().download("/monitoring/training-set", out, **filters_of(scope))
+
+
+def _send(path: str, items: list[dict[str, Any]], lines: Sequence[int], actor: str | None) -> None:
+    client, totals = Client.from_environment(), Counter[str]()
+    for start in range(0, len(items), limits.BATCH_SIZE):
+        loaded = client.post(
+            path, {"items": items[start : start + limits.BATCH_SIZE], "actor": actor}
+        )
+        for place, why in loaded["unmatched"].items():
+            typer.echo(f"Line {lines[start + int(place)]}: {why}")
+        totals.update(loaded | {"unmatched": len(loaded["unmatched"])})
+    say(", ".join(f"{totals[each]:,} {each}" for each in ("stored", "unchanged", "unmatched")))
+    raise typer.Exit(bool(totals["unmatched"]))

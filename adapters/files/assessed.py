@@ -1,0 +1,47 @@
+"""A file as a version would decide it, for the reports that are run before a model is live."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from adapters.files.applicants import read_outcomes, read_values
+from adapters.files.cells import ReadOptions
+from adapters.files.table import read_table
+from domain.arrays import Flags, Ints
+from domain.decision import Decider
+from domain.errors import InvalidError
+from domain.models.family import NO_SCORE
+from domain.monitoring.traces import RULE_STATUSES, Traces
+
+
+class AssessedFile:
+    def __init__(
+        self, decider: Decider, path: Path, others: Sequence[str], options: ReadOptions
+    ) -> None:
+        if decider.version.is_native:
+            raise InvalidError("This version has no threshold yet, so it decides nothing.")
+        scorer, inputs = decider.scorer, {each.name: each for each in decider.version.features}
+        self.table = read_table(path, [*dict.fromkeys([*inputs, *others])], options)
+        rows = scorer.binner.locate(read_values(self.table, inputs, options))
+        self.valid: Flags = rows.bins.min(axis=1) >= 0
+        """A value that the version never met is valid here, since it is a sign of drift."""
+        scores = scorer.model.scores(rows[self.valid])
+        self.valid[self.valid] = defined = scores != NO_SCORE
+        bins, scores = rows.bins[self.valid], scores[defined]
+        not_searched = np.full(len(bins), RULE_STATUSES.index("no_reference"))
+        self.traces = Traces(
+            bins,
+            scores,
+            scorer.judge.judge(bins, scores),
+            np.zeros(len(bins), np.bool_),
+            not_searched,
+        )
+
+    def performance(self, target: str | None, bad: str | None) -> Ints:
+        """Of the valid rows: 0 where unknown, 1 for good and 2 for bad."""
+        if not (target and bad):
+            return np.zeros(len(self.traces.scores), np.int64)
+        known, is_bad = read_outcomes(self.table, target, bad)
+        found: Ints = (known * (1 + is_bad))[self.valid]
+        return found

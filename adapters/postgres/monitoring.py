@@ -1,0 +1,187 @@
+"""What reports read. Rows come many thousands at a time, as a few long strings."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import orjson
+from sqlalchemy import Connection, text
+
+from adapters.postgres.engine import REPORT_SECONDS, allow_seconds, begin, open_engine
+from adapters.stamps import first_id_at
+from service.report_ports import Chunk, Period, Repayment
+
+_CHUNK = 50_000
+_LAST_ID = "ffffffff-ffff-ffff-ffff-ffffffffffff"
+_IN_PERIOD = """
+    d.model_version = :version AND d.id >= CAST(:first AS uuid) AND d.id < CAST(:last AS uuid)
+"""
+_TRACES = """
+    SELECT max(id::text COLLATE "C"), string_agg(trace, ''), {loans}, {people}
+    FROM (
+        SELECT d.id, d.trace {columns} FROM decisions AS d {joins}
+        WHERE {period} AND d.id > CAST(:after AS uuid)
+        ORDER BY d.id LIMIT :chunk
+    ) AS chunk
+"""
+# One number for each row: its month, whether it is mature, and 0 for no outcome, 1 good or 2 bad.
+_LOAN = """, (extract(year FROM d.at)::int * 12 + extract(month FROM d.at)::int - 1) * 8
+    + coalesce(4 * (r.observed_on >= (d.at + make_interval(months => :months))::date)::int
+        + 1 + r.bad::int, 0) AS loan"""
+_SHARES = """, coalesce(
+    (SELECT shares::text FROM protected.attributes WHERE id = d.id AND attribute = :attribute), '{}'
+) AS shares"""
+_OF_THESE = "id = ANY (CAST(:ids AS uuid[]))"
+_OVERRIDES = f"""
+    SELECT e.actor, review #>> '{{override,direction}}', count(*)
+    FROM entries AS e JOIN payloads AS p USING (id) JOIN decisions AS d ON d.id = e.subject::uuid,
+        CAST(convert_from(p.payload, 'UTF8') AS json) AS review
+    WHERE e.kind = 'decision.reviewed' AND e.id >= CAST(:first AS uuid) AND {_IN_PERIOD}
+    GROUP BY 1, 2 ORDER BY 1, 2
+"""
+_LATEST = """
+    SELECT place, found.actor, found.id::text, found.at::date::text
+    FROM json_array_elements(CAST(:keys AS json)) WITH ORDINALITY AS given (key, place)
+    CROSS JOIN LATERAL (
+        SELECT actor, id, at FROM decisions WHERE id = (key ->> 0)::uuid
+        UNION ALL
+        SELECT actor, id, at FROM decisions WHERE application_id = key ->> 1
+    ) AS found
+    ORDER BY found.id
+"""
+_PUT_REPAYMENTS = """
+    INSERT INTO repayments
+    SELECT * FROM json_populate_recordset(NULL::repayments, CAST(:rows AS json))
+    ON CONFLICT (id) DO UPDATE SET bad = excluded.bad, observed_on = excluded.observed_on
+"""
+_PUT_ATTRIBUTES = """
+    INSERT INTO protected.attributes
+    SELECT given.*
+    FROM json_populate_recordset(NULL::protected.attributes, CAST(:rows AS json)) AS given
+    WHERE EXISTS (SELECT FROM decisions AS d WHERE d.id = given.id) ORDER BY 1, 2
+    ON CONFLICT (id, attribute) DO UPDATE SET shares = excluded.shares
+"""
+
+
+class PostgresReports:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def traces(self, period: Period) -> Iterator[Chunk]:
+        return _chunks(self._connection, period)
+
+    def loans(self, period: Period, months: int) -> Iterator[Chunk]:
+        joins = "JOIN repayments AS r USING (id)"
+        return _chunks(self._connection, period, joins, months=months)
+
+    def reviews(self, period: Period) -> list[tuple[str, str | None, int]]:
+        return [(*row,) for row in self._connection.execute(text(_OVERRIDES), _bounds(period))]
+
+    def matches(
+        self, keys: Sequence[tuple[str | None, str | None]]
+    ) -> list[list[tuple[str, str, str]]]:
+        self._connection.execute(text("SELECT pg_advisory_xact_lock_shared(1, 2)"))
+        found: list[list[tuple[str, str, str]]] = [[] for _ in keys]
+        for place, actor, decision, day in self._connection.execute(
+            text(_LATEST), {"keys": _json(keys)}
+        ):
+            found[place - 1].append((actor, decision, day))
+        return found
+
+    def lock_repayments(self) -> None:
+        self._connection.execute(text("SELECT pg_advisory_xact_lock(1, 3)"))
+
+    def repayments(self, ids: Sequence[str]) -> dict[str, Repayment]:
+        query = f"SELECT id::text, bad, observed_on::text FROM repayments WHERE {_OF_THESE}"
+        rows = self._connection.execute(text(query), _listed(ids))
+        return {each: Repayment(bad, day) for each, bad, day in rows}
+
+    def put_repayments(self, new: Mapping[str, Repayment]) -> None:
+        rows = [{"id": each, **own._asdict()} for each, own in new.items()]
+        self._connection.execute(text(_PUT_REPAYMENTS), {"rows": _json(rows)})
+
+    def stored_traces(self, ids: Sequence[str]) -> dict[str, bytes | None]:
+        query = text(f"SELECT id::text, trace FROM decisions WHERE {_OF_THESE}")
+        return dict(self._connection.execute(query, _listed(ids)).all())
+
+
+class PostgresProtectedStore:
+    """On its own connections, as a role that nothing else uses."""
+
+    def __init__(self, database_url: str) -> None:
+        self._engine = open_engine(database_url)
+
+    def put(self, shares: Mapping[tuple[str, str], Mapping[str, float]]) -> None:
+        rows = [{"id": i, "attribute": name, "shares": own} for (i, name), own in shares.items()]
+        with begin(self._engine) as connection:
+            connection.execute(text("SELECT pg_advisory_xact_lock_shared(1, 2)"))
+            connection.execute(text(_PUT_ATTRIBUTES), {"rows": _json(rows)})
+
+    def attributes(self, period: Period) -> list[str]:
+        query = f"""
+            SELECT DISTINCT attribute FROM protected.attributes AS a JOIN decisions AS d USING (id)
+            WHERE {_IN_PERIOD} AND a.id >= CAST(:first AS uuid) AND a.id < CAST(:last AS uuid)
+            ORDER BY 1
+        """
+        with begin(self._engine) as connection:
+            allow_seconds(connection, REPORT_SECONDS)
+            return list(connection.scalars(text(query), _bounds(period)))
+
+    def of(self, ids: Sequence[str]) -> dict[str, dict[str, dict[str, float]]]:
+        query = text(
+            f"SELECT id::text, attribute, shares FROM protected.attributes WHERE {_OF_THESE}"
+        )
+        found: dict[str, dict[str, dict[str, float]]] = {}
+        with begin(self._engine) as connection:
+            for each, attribute, shares in connection.execute(query, _listed(ids)):
+                found.setdefault(each, {})[attribute] = shares
+        return found
+
+    def people(self, period: Period, attribute: str, months: int) -> Iterator[Chunk]:
+        with begin(self._engine) as connection:
+            joins = "LEFT JOIN repayments AS r USING (id)"
+            yield from _chunks(connection, period, joins, attribute=attribute, months=months)
+
+    def close(self) -> None:
+        self._engine.dispose()
+
+
+def _chunks(
+    connection: Connection, period: Period, joins: str = "", **more: object
+) -> Iterator[Chunk]:
+    """With `months` it reads loans, and with an `attribute` people."""
+    with_loans, with_people = "months" in more, "attribute" in more
+    allow_seconds(connection, REPORT_SECONDS)
+    connection.exec_driver_sql("SET LOCAL plan_cache_mode = force_custom_plan")
+    query = text(
+        _TRACES.format(
+            loans="string_agg(int4send(loan), '')" if with_loans else "''::bytea",
+            people="'[' || string_agg(shares, ',') || ']'" if with_people else "'[]'",
+            columns=_LOAN * with_loans + _SHARES * with_people,
+            joins=joins,
+            period=_IN_PERIOD,
+        )
+    )
+    given: dict[str, Any] = (
+        _bounds(period) | {"chunk": _CHUNK, "after": first_id_at("1970-01-01T00:00:00Z")} | more
+    )
+    while (row := connection.execute(query, given).one())[0]:
+        given["after"], traces, loans, people = row
+        months, state = divmod(np.frombuffer(loans, ">i4").astype(np.int64), 8)
+        yield Chunk(traces, months, state >= 4, state % 4, orjson.loads(people))
+
+
+def _bounds(period: Period) -> dict[str, Any]:
+    return {
+        "version": period.version,
+        "first": first_id_at(period.start or "1970-01-01T00:00:00Z"),
+        "last": first_id_at(period.end) if period.end else _LAST_ID,
+    }
+
+
+def _json(value: object) -> str:
+    return orjson.dumps(value).decode()
+
+
+def _listed(ids: Sequence[str]) -> dict[str, str]:
+    return {"ids": "{" + ",".join(ids) + "}"}

@@ -1,0 +1,1 @@
+"""Stability, performance and fairness, of a log or of a file."""

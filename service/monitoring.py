@@ -1,0 +1,205 @@
+"""Reports on a period's decisions under one version."""
+
+from datetime import UTC, datetime, timedelta
+from typing import Annotated, Literal
+
+from pydantic import Field
+
+from domain.access import Act, Caller
+from domain.decision import Decider
+from domain.errors import Fault, InvalidError
+from domain.monitoring.fairness import BAD, SMALL, Fairness, FairnessCounter
+from domain.monitoring.performance import ONLY_BOOKED, Performance, PerformanceCounter
+from domain.monitoring.stability import Stability, StabilityCounter
+from domain.monitoring.traces import Traces
+from domain.shape import Digest, Line, Name, shape
+from domain.times import DayOrTime, timestamp
+from service.context import Context
+from service.loading import protected_store
+from service.ports import Transaction
+from service.query import DecisionFilter
+from service.report_ports import Period
+from service.versions import version_record
+
+_RECENT = timedelta(days=30)
+
+
+@shape
+class Scope:
+    model: Name | None = None
+    model_version: Digest | None = None
+    """The default is the version that made the most of the period's decisions."""
+    start: Annotated[DayOrTime | None, Field(alias="from")] = None
+    end: Annotated[DayOrTime | None, Field(alias="to")] = None
+
+
+@shape
+class StabilityQuery(Scope):
+    by: Literal["month"] | None = None
+
+
+@shape
+class PerformanceQuery(Scope):
+    months: Annotated[int, Field(ge=0, le=600)] | None = None
+    """How long a loan must have been watched. The default is the version's."""
+
+
+@shape
+class FairnessQuery(PerformanceQuery):
+    attribute: Name | None = None
+    """The default is each that was loaded."""
+    reference: Line | None = None
+
+
+@shape
+class Subject:
+    model: str
+    model_version: str
+    other_versions: dict[str, int]
+    """How many decisions each of the model's other versions made. They are not in the report."""
+
+
+@shape
+class Reviewing:
+    reviewer: str
+    override: str | None
+    count: int
+
+
+@shape
+class StabilityReport(Stability, Subject):
+    reasons: dict[str, int]
+    reviews: list[Reviewing]
+    months: dict[str, Stability] | None
+
+
+@shape
+class PerformanceReport(Performance, Subject):
+    months: int
+    caveat: str = ONLY_BOOKED
+
+
+@shape
+class FairnessReport(Subject):
+    attributes: dict[str, Fairness]
+
+
+def stability(context: Context, caller: Caller, asked: StabilityQuery) -> StabilityReport:
+    caller.require(Act.MONITOR)
+    with context.store.transaction(snapshot=True) as tx:
+        subject, decider, period = _scoped(context, tx, asked)
+        wanted = DecisionFilter(model_version=period.version, start=period.start, end=period.end)
+        reasons = tx.decisions.count(wanted, ["reason"], None)
+        months = None
+        if asked.by:
+            found = [each["month"] for each in tx.decisions.count(wanted, ["month"], None)]
+            months = {each: _stability(tx, decider, _within(period, each)) for each in found}
+        return StabilityReport(
+            **vars(subject),
+            **vars(_stability(tx, decider, period)),
+            reasons={e["reason"]: e["count"] for e in sorted(reasons, key=lambda e: -e["count"])},
+            reviews=[
+                Reviewing(reviewer=a, override=b, count=c) for a, b, c in tx.reports.reviews(period)
+            ],
+            months=months,
+        )
+
+
+def recent_stability(context: Context, caller: Caller) -> dict[str, Stability]:
+    """Of each live model, over the last 30 days."""
+    caller.require(Act.MONITOR)
+    start = timestamp(datetime.fromisoformat(context.stamp().at) - _RECENT)
+    with context.store.transaction(snapshot=True) as tx:
+        return {
+            model: _stability(tx, context.decider(tx, version), Period(version, start, None))
+            for model, version in context.catalog(tx).shelf.live.items()
+        }
+
+
+def performance(context: Context, caller: Caller, asked: PerformanceQuery) -> PerformanceReport:
+    caller.require(Act.MONITOR)
+    with context.store.transaction(snapshot=True) as tx:
+        subject, decider, period = _scoped(context, tx, asked)
+        counter, months = PerformanceCounter(decider.version.scale), _months(decider, asked)
+        for each in tx.reports.loans(period, months):
+            counter.add(
+                Traces.read(decider.scorer, each.traces),
+                each.performance == BAD,
+                each.mature,
+                each.months,
+            )
+    return PerformanceReport(**vars(subject), **vars(counter.result()), months=months)
+
+
+def fairness(context: Context, caller: Caller, asked: FairnessQuery) -> FairnessReport:
+    """Whoever may not see individuals' attributes is not shown a small group either.
+
+    Nor a part of a day: two periods that differ by one decision would give its group away.
+    """
+    caller.require(Act.READ_FAIRNESS)
+    for name, moment in {"from": asked.start, "to": asked.end}.items():
+        if moment and not caller.may(Act.KEEP_PROTECTED) and "T00:00:00.000000" not in moment:
+            raise InvalidError("The query is not valid.", [Fault(name, "must be a whole day")])
+    store = protected_store(context)
+    with context.store.transaction() as tx:
+        subject, decider, period = _scoped(context, tx, asked)
+        context.record(
+            tx,
+            "fairness.read",
+            caller.principal,
+            period.version,
+            start=period.start,
+            end=period.end,
+        )
+    reports = {}
+    for attribute in [asked.attribute] if asked.attribute else store.attributes(period):
+        counter = FairnessCounter(decider)
+        for each in store.people(period, attribute, _months(decider, asked)):
+            counter.add(
+                Traces.read(decider.scorer, each.traces),
+                each.people,
+                each.performance * each.mature,
+            )
+        reports[attribute] = counter.result(
+            asked.reference, least=0 if caller.may(Act.KEEP_PROTECTED) else SMALL
+        )
+    return FairnessReport(**vars(subject), attributes=reports)
+
+
+def _scoped(context: Context, tx: Transaction, asked: Scope) -> tuple[Subject, Decider, Period]:
+    versions = [each for each in tx.versions.all() if each.actors("approved")]
+    model = version_record(tx, asked.model_version).model if asked.model_version else asked.model
+    if len(models := sorted({each.model for each in versions if model in (None, each.model)})) != 1:
+        known = ", ".join(sorted({each.model for each in versions})) or "those approved"
+        raise InvalidError("The query is not valid.", [Fault("model", f"must be one of {known}")])
+    own = [each for each in versions if each.model == models[0]]
+    counts = {own[0].id: 0}
+    if len(own) > 1:
+        wanted = DecisionFilter(model=models[0], start=asked.start, end=asked.end)
+        counts = {
+            e["model_version"]: e["count"]
+            for e in tx.decisions.count(wanted, ["model_version"], None)
+        }
+    chosen = (
+        asked.model_version or max(own, key=lambda v: (counts.get(v.id, 0), v.status == "live")).id
+    )
+    others = {version: count for version, count in counts.items() if version != chosen and count}
+    subject = Subject(model=models[0], model_version=chosen, other_versions=others)
+    return subject, context.decider(tx, chosen), Period(chosen, asked.start, asked.end)
+
+
+def _stability(tx: Transaction, decider: Decider, period: Period) -> Stability:
+    counter = StabilityCounter(decider)
+    for chunk in tx.reports.traces(period):
+        counter.add(Traces.read(decider.scorer, chunk.traces))
+    return counter.result()
+
+
+def _within(period: Period, month: str) -> Period:
+    first = datetime.strptime(month, "%Y-%m").replace(tzinfo=UTC)
+    start, end = timestamp(first), timestamp((first + timedelta(days=31)).replace(day=1))
+    return Period(period.version, max(start, period.start or start), min(end, period.end or end))
+
+
+def _months(decider: Decider, asked: PerformanceQuery) -> int:
+    return decider.version.training.months if asked.months is None else asked.months
