@@ -18,6 +18,7 @@ if __name__ == "__main__":
         "decide",
         "cases",
         "explanations",
+        "reports",
         "log",
     ]:
         module = import_module(f"benchmarks.{name}")

@@ -5,7 +5,6 @@ import os
 import random
 import subprocess
 import time
-from pathlib import Path
 from shutil import rmtree
 
 import numpy as np
@@ -13,7 +12,7 @@ import orjson
 
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
-from benchmarks.service import go_live, live_service
+from benchmarks.service import go_live, live_service, peak_megabytes
 from tests.support.load import drive
 from tests.support.server import LENDGLASS, client
 
@@ -29,7 +28,7 @@ def run():
         for size in _SIZES:
             figures = {"decisions stored a second": f"{log.grow_to(size):,.0f}"}
             figures |= _queries(log) | _sealing(log) | _commands(log)
-            figures["server, peak MB"] = _peak_megabytes(server.process.pid)
+            figures["server, peak MB"] = peak_megabytes(server.process.pid)
             columns.append(figures)
     rows = [[name, *(each[name] for each in columns)] for name in columns[0]]
     print_table(["", *(f"{size:,}" for size in _SIZES)], rows)
@@ -143,15 +142,10 @@ def _commands(log):
             [LENDGLASS, *arguments], env=os.environ | environment, stdout=subprocess.DEVNULL
         )
         while command.poll() is None:
-            peak = max(peak, _peak_megabytes(command.pid))
+            peak = max(peak, peak_megabytes(command.pid))
             time.sleep(0.05)
         assert command.returncode == 0, name
         figures[f"{name}, a second"] = f"{log.size / (time.perf_counter() - started):,.0f}"
         figures[f"{name}, peak MB"] = peak
     rmtree(folder)
     return figures
-
-
-def _peak_megabytes(pid):
-    status = Path(f"/proc/{pid}/status").read_text().splitlines()
-    return next((int(line.split()[1]) // 1000 for line in status if "VmHWM" in line), 0)

@@ -29,3 +29,8 @@ def go_live(server, demo, body):
     version = modeller.post("/versions", content=body).json()["id"]
     for action in ("approve", "activate"):
         officer.post(f"/versions/{version}/{action}").raise_for_status()
+
+
+def peak_megabytes(pid):
+    status = Path(f"/proc/{pid}/status").read_text().splitlines()
+    return next((int(line.split()[1]) // 1000 for line in status if "VmHWM" in line), 0)

@@ -93,3 +93,15 @@ class Shelf:
             fault = Fault("model_version", f"is {version.status}, and only an approved one decides")
             raise ConflictError("The pinned version may not decide.", [fault], code)
         return pinned
+
+
+def predecessor(versions: Iterable[VersionRecord], of: VersionRecord) -> str | None:
+    """The model's last version to be activated before this one first was, or else by now."""
+    activations = sorted(
+        (event.at, each.id)
+        for each in versions
+        for event in each.history
+        if each.model == of.model and event.action == "activated"
+    )
+    ids = [*(each for _, each in activations), of.id]
+    return next(reversed(ids[: ids.index(of.id)]), None)

@@ -1,6 +1,7 @@
 """Everything about one decision in one document; and everything about one applicant."""
 
 from contextlib import suppress
+from dataclasses import replace
 from operator import attrgetter
 
 from domain import limits
@@ -13,7 +14,7 @@ from domain.lifecycle import VersionRecord
 from domain.notices.letter import Notice
 from domain.record import Decision
 from domain.shape import shape
-from domain.version import Training
+from domain.version import ModelVersion, Training
 from service.acts import read_act
 from service.cases import Case, read_case
 from service.context import Context
@@ -44,6 +45,8 @@ class CaseFile:
     notices: list[Notice]
     sendings: list[Sending]
     reconsideration: Reconsideration | None
+    changes: list[Change] | None
+    """From the decision that this one reconsiders, if there is one and it is not erased."""
 
 
 @shape
@@ -59,8 +62,6 @@ class Dossier(CaseFile):
     version: VersionRecord
     description: str
     training: Training
-    changes: list[Change] | None
-    """From the decision that this one reconsiders, if there is one and it is not erased."""
     replay: Replay
     proof: InclusionProof
     looks: list[Look]
@@ -79,22 +80,11 @@ def dossier(context: Context, caller: Caller, decision_id: str) -> Dossier:
     caller.require(Act.AUDIT)
     with context.store.transaction() as tx:
         case = read_case(context, tx, caller, decision_id)
-        decision, file = case.decision, _file(context, tx, case)
+        decision, file = case.decision, _file(context, tx, caller, case)
         made = context.record(
             tx, "decision.opened", caller.principal, decision.decision_id, part="dossier"
         )
-        version, changes = context.decider(tx, decision.model_version).version, None
-        if decision.reconsiders:
-            with suppress(ErasedError):
-                earlier = read_case(context, tx, caller, decision.reconsiders.decision_id)
-                context.record(
-                    tx,
-                    "decision.opened",
-                    caller.principal,
-                    earlier.decision.decision_id,
-                    part="changes",
-                )
-                changes = changes_between(earlier, decision)
+        version = context.decider(tx, decision.model_version).version
         record, looks = version_record(tx, decision.model_version), _looks(tx, decision)
     return Dossier(
         **vars(file),
@@ -102,11 +92,22 @@ def dossier(context: Context, caller: Caller, decision_id: str) -> Dossier:
         version=record,
         description=version.description,
         training=version.training,
-        changes=changes,
         replay=replay_decision(context, caller, decision_id),
         proof=prove_inclusion(context, caller, decision_id),
         looks=looks,
     )
+
+
+def case_file(context: Context, caller: Caller, decision_id: str) -> tuple[CaseFile, ModelVersion]:
+    """Reviewers' and compliance officers' notes are for staff."""
+    with context.store.transaction() as tx:
+        case = read_case(context, tx, caller, decision_id)
+        decision, file = case.decision, _file(context, tx, caller, case)
+        context.record(tx, "decision.opened", caller.principal, decision.decision_id, part="case")
+        version = context.decider(tx, decision.model_version).version
+    if not caller.may(Act.READ_ALL_DECISIONS):
+        file = replace(file, reviews=[], reconsideration=None)
+    return file, version
 
 
 def applicant_data(context: Context, caller: Caller, person: Person) -> ApplicantData:
@@ -116,7 +117,7 @@ def applicant_data(context: Context, caller: Caller, person: Person) -> Applican
         repayments = {each: own._asdict() for each, own in tx.reports.repayments(ids).items()}
         for each in ids:
             case = read_case(context, tx, caller, each)
-            files.append(_file(context, tx, case))
+            files.append(_file(context, tx, caller, case))
             context.record(tx, "decision.opened", caller.principal, each, part="applicant's export")
     if not files:
         raise not_found()
@@ -124,8 +125,16 @@ def applicant_data(context: Context, caller: Caller, person: Person) -> Applican
     return ApplicantData(items=files, repayments=repayments, protected_attributes=protected)
 
 
-def _file(context: Context, tx: Transaction, case: Case) -> CaseFile:
-    decider = context.decider(tx, case.decision.model_version)
+def _file(context: Context, tx: Transaction, caller: Caller, case: Case) -> CaseFile:
+    decider, changes = context.decider(tx, case.decision.model_version), None
+    if link := case.decision.reconsiders:
+        with suppress(ErasedError):
+            changes = changes_between(
+                read_case(context, tx, caller, link.decision_id), case.decision
+            )
+            context.record(
+                tx, "decision.opened", caller.principal, link.decision_id, part="changes"
+            )
     return CaseFile(
         decision=case.decision,
         standing=case.standing,
@@ -133,6 +142,7 @@ def _file(context: Context, tx: Transaction, case: Case) -> CaseFile:
         reviews=case.all(Review),
         notices=case.all(Notice),
         sendings=case.all(Sending),
+        changes=changes,
         reconsideration=next(iter(case.all(Reconsideration)), None),
     )
 

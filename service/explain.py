@@ -67,20 +67,32 @@ def explain_decision(context: Context, caller: Caller, decision_id: str) -> Expl
     return context.explain(decider, decision, for_staff=caller.may(Act.READ_ALL_DECISIONS))
 
 
-def simulate(context: Context, caller: Caller, asked: WhatIf) -> Simulation:
+def simulated_decision(context: Context, caller: Caller, asked: WhatIf) -> tuple[Decider, Decision]:
     """Under the live version, or any that was submitted."""
-    caller.require(Act.SIMULATE)
-    with context.store.transaction() as tx:
-        if asked.model_version:
-            chosen = version_record(tx, asked.model_version).id
-        else:
-            chosen = context.catalog(tx).shelf.choose(asked.model, None)
-        decider = context.decider(tx, chosen)
-    if decider.version.is_native or asked.model not in (None, decider.version.name):
-        raise ConflictError("That version has no threshold yet, or is of another model.")
+    decider = version_to_simulate(context, caller, asked.model, asked.model_version)
     [made] = decider.decide([Case(asked, "", "", caller.principal)])
     if isinstance(made, list):
         raise InvalidError("The application is not valid.", made)
+    return decider, made
+
+
+def version_to_simulate(
+    context: Context, caller: Caller, model: str | None, version: str | None
+) -> Decider:
+    caller.require(Act.SIMULATE)
+    with context.store.transaction() as tx:
+        if version:
+            chosen = version_record(tx, version).id
+        else:
+            chosen = context.catalog(tx).shelf.choose(model, None)
+        decider = context.decider(tx, chosen)
+    if decider.version.is_native or model not in (None, decider.version.name):
+        raise ConflictError("That version has no threshold yet, or is of another model.")
+    return decider
+
+
+def simulate(context: Context, caller: Caller, asked: WhatIf) -> Simulation:
+    decider, made = simulated_decision(context, caller, asked)
     shared = {
         each.name: getattr(made, each.name)
         for each in fields(Simulation)

@@ -1,5 +1,6 @@
 """Reports on a period's decisions under one version."""
 
+from collections.abc import Iterator
 from datetime import UTC, datetime, timedelta
 from typing import Annotated, Literal
 
@@ -90,18 +91,18 @@ def stability(context: Context, caller: Caller, asked: StabilityQuery) -> Stabil
         subject, decider, period = _scoped(context, tx, asked)
         wanted = DecisionFilter(model_version=period.version, start=period.start, end=period.end)
         reasons = tx.decisions.count(wanted, ["reason"], None)
-        months = None
-        if asked.by:
-            found = [each["month"] for each in tx.decisions.count(wanted, ["month"], None)]
-            months = {each: _stability(tx, decider, _within(period, each)) for each in found}
+        whole, months = StabilityCounter(decider), {}
+        for month, part in _by_month(tx, period) if asked.by else [("", period)]:
+            whole.merge(own := _count(tx, decider, part))
+            months[month] = own.result()
         return StabilityReport(
             **vars(subject),
-            **vars(_stability(tx, decider, period)),
+            **vars(whole.result()),
             reasons={e["reason"]: e["count"] for e in sorted(reasons, key=lambda e: -e["count"])},
             reviews=[
                 Reviewing(reviewer=a, override=b, count=c) for a, b, c in tx.reports.reviews(period)
             ],
-            months=months,
+            months=months if asked.by else None,
         )
 
 
@@ -111,7 +112,7 @@ def recent_stability(context: Context, caller: Caller) -> dict[str, Stability]:
     start = timestamp(datetime.fromisoformat(context.stamp().at) - _RECENT)
     with context.store.transaction(snapshot=True) as tx:
         return {
-            model: _stability(tx, context.decider(tx, version), Period(version, start, None))
+            model: _count(tx, context.decider(tx, version), Period(version, start, None)).result()
             for model, version in context.catalog(tx).shelf.live.items()
         }
 
@@ -157,7 +158,8 @@ def fairness(context: Context, caller: Caller, asked: FairnessQuery) -> Fairness
         for each in store.people(period, attribute, _months(decider, asked)):
             counter.add(
                 Traces.read(decider.scorer, each.traces),
-                each.people,
+                each.shares,
+                each.whose,
                 each.performance * each.mature,
             )
         reports[attribute] = counter.result(
@@ -188,17 +190,20 @@ def _scoped(context: Context, tx: Transaction, asked: Scope) -> tuple[Subject, D
     return subject, context.decider(tx, chosen), Period(chosen, asked.start, asked.end)
 
 
-def _stability(tx: Transaction, decider: Decider, period: Period) -> Stability:
+def _count(tx: Transaction, decider: Decider, period: Period) -> StabilityCounter:
     counter = StabilityCounter(decider)
     for chunk in tx.reports.traces(period):
         counter.add(Traces.read(decider.scorer, chunk.traces))
-    return counter.result()
+    return counter
 
 
-def _within(period: Period, month: str) -> Period:
-    first = datetime.strptime(month, "%Y-%m").replace(tzinfo=UTC)
-    start, end = timestamp(first), timestamp((first + timedelta(days=31)).replace(day=1))
-    return Period(period.version, max(start, period.start or start), min(end, period.end or end))
+def _by_month(tx: Transaction, period: Period) -> Iterator[tuple[str, Period]]:
+    """Each month of the period that has decisions."""
+    while day := tx.reports.first_day(period):
+        first = datetime.fromisoformat(day).replace(day=1, tzinfo=UTC)
+        end = timestamp((first + timedelta(days=31)).replace(day=1))
+        yield day[:7], period._replace(end=min(end, period.end or end))
+        period = period._replace(start=end)
 
 
 def _months(decider: Decider, asked: PerformanceQuery) -> int:

@@ -252,6 +252,15 @@ class Keys(Protocol):
         """The keys in force, by digest."""
 
 
+class Sessions(Protocol):
+    def add(self, session_id: str, now: str, expires: str) -> None:
+        """Also forgets those that have expired."""
+
+    def has(self, session_id: str) -> bool: ...
+
+    def remove(self, session_id: str) -> None: ...
+
+
 class Revisions(Protocol):
     """The catalog is the keys and the versions' statuses. Each change gives it a new revision."""
 
@@ -276,6 +285,8 @@ class Transaction(Protocol):
     def versions(self) -> Versions: ...
     @property
     def keys(self) -> Keys: ...
+    @property
+    def sessions(self) -> Sessions: ...
     @property
     def revisions(self) -> Revisions: ...
 

@@ -26,11 +26,15 @@ class Chunk(NamedTuple):
     mature: Flags
     performance: Ints
     """0 where no outcome is known, 1 for good and 2 for bad."""
-    people: list[dict[str, float]]
+    shares: list[dict[str, float]]
+    whose: Ints
+    """For each decision, its place among the shares."""
 
 
 class Reports(Protocol):
     def traces(self, period: Period) -> Iterator[Chunk]: ...
+
+    def first_day(self, period: Period) -> str | None: ...
 
     def loans(self, period: Period, months: int) -> Iterator[Chunk]:
         """Those with an outcome. It is mature if it was observed `months` after the decision."""

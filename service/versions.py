@@ -3,6 +3,7 @@
 from domain.access import Act, Caller
 from domain.approval import objections
 from domain.audit.entry import Kind
+from domain.decision import Decider
 from domain.errors import InvalidError, NotFoundError
 from domain.lifecycle import Action, Event, VersionRecord, is_needed
 from domain.version import ModelVersion, read_version, version_id
@@ -52,6 +53,12 @@ def version_file(context: Context, caller: Caller, wanted: str) -> bytes:
     caller.require(Act.READ_VERSIONS)
     with context.store.transaction() as tx:
         return intact_version(tx, version_record(tx, wanted).id)
+
+
+def loaded_version(context: Context, caller: Caller, wanted: str) -> Decider:
+    caller.require(Act.READ_VERSIONS)
+    with context.store.transaction() as tx:
+        return context.decider(tx, version_record(tx, wanted).id)
 
 
 def live_versions(context: Context) -> dict[str, ModelVersion]:

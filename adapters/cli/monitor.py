@@ -117,7 +117,7 @@ def fairness(
 ) -> None:
     """Outcomes by protected group, and proxies. Exits with 1 on a flag."""
     if version or data:
-        from itertools import compress
+        import numpy as np
 
         from adapters.files.cells import ReadOptions
         from adapters.files.observations import columns_of_attribute, read_groups
@@ -134,7 +134,7 @@ def fairness(
             people = read_groups(file.table, each, ReadOptions(encoding, decimal, percent, sheet))
             counter = FairnessCounter(decider)
             counter.add(
-                file.traces, list(compress(people, file.valid)), file.performance(target, bad)
+                file.traces, people, np.flatnonzero(file.valid), file.performance(target, bad)
             )
             report["attributes"][columns_of_attribute(each)[0]] = asdict(counter.result(reference))
     else:

@@ -7,6 +7,7 @@ import signal
 import threading
 import time
 from concurrent.futures import Future
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, get_args
@@ -24,7 +25,7 @@ from adapters.files.cells import ReadOptions
 from adapters.files.disk import read_text, write_file
 from domain.access import Role
 from domain.binning import decode
-from domain.errors import InvalidError, UnavailableError
+from domain.errors import InvalidError, UnauthenticatedError, UnavailableError
 from domain.outcome import DECLINE
 from domain.scorer import Scorer
 from domain.training.sample import Sample
@@ -32,7 +33,9 @@ from domain.training.spec import DataSpec, Spec
 from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import ModelVersion, version_id, write_version
+from service.authenticate import authenticate
 from service.keys import DATABASE_OWNER, KeyRequest, create_key
+from service.sessions import ticket_for
 
 _HOST = "127.0.0.1"
 _SYNTHETIC_ROWS = 10_000
@@ -60,6 +63,7 @@ def run_demo(spec: Path | None, data: Path | None, data_dir: Path, port: int, wo
                 _wait_until_ready(Client(url, keys["modeller"]))
                 if submitted := _publish(url, keys, version, asked_for=bool(spec or data)):
                     _tour(url, keys, submitted, version, application)
+                typer.echo(_console_links(settings, url, keys))
                 ready = {"url": url, "database_url": database.owner_url, "keys": keys}
                 write_file(data_dir / "demo.json", json.dumps(ready, indent=2).encode(), _PRIVATE)
                 typer.echo(f"API docs: {url}/docs\nA key for each role: {data_dir / 'demo.json'}")
@@ -115,6 +119,16 @@ def _keys(settings: bootstrap.Settings) -> dict[str, str]:
         write_file(kept, json.dumps(made).encode(), _PRIVATE)
     keys: dict[str, str] = json.loads(kept.read_bytes())
     return keys
+
+
+def _console_links(settings: bootstrap.Settings, url: str, keys: dict[str, str]) -> str:
+    lines = ["The console. Each link signs in:"]
+    with closing(bootstrap.make_context(settings)) as context:
+        for role in ("compliance", "reviewer"):
+            with suppress(UnauthenticatedError):  # The key was revoked since the first run.
+                ticket = ticket_for(context, authenticate(context, keys[role]))
+                lines.append(f"  {role:<10}  {url}/console/enter?ticket={ticket}")
+    return "\n".join(lines)
 
 
 def _publish(url: str, keys: dict[str, str], version: ModelVersion, asked_for: bool) -> str | None:

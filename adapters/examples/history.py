@@ -21,10 +21,12 @@ from service import loading, reviews, versions
 from service.authenticate import authenticate
 from service.batch import decide_batch
 from service.cases import Case
+from service.log_identity import open_log
 from service.ports import Stamp
 
 MONTHS_WATCHED = 6
 _A_MONTH, _DAYS, _DRIFTS_FROM = 300, 30, 9
+_MOVED = ("NetFractionRevolvingBurden", "MSinceOldestTradeOpen", "MaxDelq2PublicRecLast12M")
 _DAY = 86_400 * 10**6
 
 
@@ -38,6 +40,7 @@ class History:
         """Only into a log that has no version yet."""
         context, officer = self._context, self._as["compliance"]
         if not versions.list_versions(context, officer):
+            open_log(context)
             submitted = versions.submit(context, self._as["modeller"], version).id
             versions.govern(context, officer, submitted, "approved")
             versions.govern(context, officer, submitted, "activated")
@@ -52,10 +55,9 @@ class History:
     def _month(self, month: int) -> None:
         random, columns = np.random.default_rng(month), list(self._spec.features)
         people = heloc.synthetic_applicants(self._spec, _A_MONTH, seed=100 + month)
-        used, oldest = (
-            people.values[:, columns.index(n)]
-            for n in ("NetFractionRevolvingBurden", "MSinceOldestTradeOpen")
-        )
+        used, oldest, worst_status = (people.values[:, columns.index(name)] for name in _MOVED)
+        if month == 11:  # A policy rule refers these, so that reviewers find work.
+            worst_status[np.flatnonzero(~people.bad & (worst_status > 2))[:8]] = 2
         used[used >= 0] += 8 * max(month + 1 - _DRIFTS_FROM, 0)
         documents = [
             {

@@ -12,6 +12,7 @@ from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.routing import Route
 
+from adapters.console.app import mount_console
 from adapters.http import (
     batch,
     cases,
@@ -77,6 +78,7 @@ def create_app(context: Context | None) -> FastAPI:
         health,
     ):
         app.include_router(module.router, responses=DOCUMENTED)
+    mount_console(app, context)
     # Routes are tried in order, so this one shadows FastAPI's own.
     app.router.routes.insert(0, Route("/openapi.json", describe, include_in_schema=False))
     return app

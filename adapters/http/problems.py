@@ -61,10 +61,15 @@ def problem(status: int, code: str, detail: str, faults: tuple[Fault, ...] = ())
 
 
 def refusal(error: LendglassError) -> Response:
+    return problem(status_of(error), error.code, error.message, error.faults)
+
+
+def status_of(error: LendglassError) -> int:
+    """What is the operator's to mend is also logged."""
     if isinstance(error, errors.UnavailableError | errors.TamperedError):
         cause = type(getattr(error.__cause__, "orig", error.__cause__)).__name__
         structlog.get_logger().error(error.code, detail=error.message, cause=cause)
-    return problem(_STATUSES[type(error)], error.code, error.message, error.faults)
+    return _STATUSES[type(error)]
 
 
 def answer_errors_as_problems(app: FastAPI) -> None:

@@ -3,6 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
+from fastapi.responses import HTMLResponse
 
 from adapters.http.requests import (
     Ctx,
@@ -13,6 +14,8 @@ from adapters.http.requests import (
     query_of,
     read_body,
 )
+from adapters.printing.model_document import model_document
+from adapters.printing.pages import PAGE_HEADERS
 from domain import limits
 from domain.access import Act
 from domain.comparison import Comparison
@@ -20,6 +23,7 @@ from domain.lifecycle import VersionRecord
 from domain.shape import shape
 from domain.version import ModelVersion
 from service import trials, versions
+from service.documenting import material_for
 from service.query import Continuing
 from service.trials import Backtest
 
@@ -59,6 +63,13 @@ def get_version_file(context: Ctx, caller: Who, version_id: str) -> Response:
     """The bytes that were submitted."""
     body = versions.version_file(context, caller, version_id)
     return Response(body, media_type="application/json")
+
+
+@router.get("/{version_id}/document", response_class=HTMLResponse)
+def get_model_document(context: Ctx, caller: Who, version_id: str) -> HTMLResponse:
+    """One printable page, from the version and the log."""
+    page = model_document(*material_for(context, caller, version_id))
+    return HTMLResponse(page, headers=PAGE_HEADERS)
 
 
 @router.post("/{version_id}/approve")

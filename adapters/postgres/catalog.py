@@ -1,11 +1,11 @@
-"""Model versions, keys, and the revision that changes with them."""
+"""Model versions, keys, the revision that changes with them, and sessions."""
 
 from collections import defaultdict
 
-from sqlalchemy import Connection, insert, select, text, update
+from sqlalchemy import Connection, delete, exists, insert, select, text, update
 from sqlalchemy.dialects import postgresql
 
-from adapters.postgres.tables import api_keys, model_versions, version_events
+from adapters.postgres.tables import api_keys, model_versions, sessions, version_events
 from domain.access import Caller, KeyRecord
 from domain.lifecycle import Event, VersionRecord, status_of
 
@@ -77,6 +77,21 @@ class PostgresKeys:
     def callers(self) -> dict[bytes, Caller]:
         rows = self._connection.execute(select(api_keys).where(api_keys.c.revoked_at.is_(None)))
         return {row.digest: Caller(row.principal, tuple(row.roles), row.digest) for row in rows}
+
+
+class PostgresSessions:
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def add(self, session_id: str, now: str, expires: str) -> None:
+        self._connection.execute(delete(sessions).where(sessions.c.expires < now))
+        self._connection.execute(insert(sessions).values(id=session_id, expires=expires))
+
+    def has(self, session_id: str) -> bool:
+        return bool(self._connection.scalar(select(exists().where(sessions.c.id == session_id))))
+
+    def remove(self, session_id: str) -> None:
+        self._connection.execute(delete(sessions).where(sessions.c.id == session_id))
 
 
 class PostgresRevisions:

@@ -16,21 +16,28 @@ _LAST_ID = "ffffffff-ffff-ffff-ffff-ffffffffffff"
 _IN_PERIOD = """
     d.model_version = :version AND d.id >= CAST(:first AS uuid) AND d.id < CAST(:last AS uuid)
 """
-_TRACES = """
-    SELECT max(id::text COLLATE "C"), string_agg(trace, ''), {loans}, {people}
-    FROM (
-        SELECT d.id, d.trace {columns} FROM decisions AS d {joins}
-        WHERE {period} AND d.id > CAST(:after AS uuid)
-        ORDER BY d.id LIMIT :chunk
-    ) AS chunk
+_NTH = f"SELECT id::text FROM decisions AS d WHERE {_IN_PERIOD} ORDER BY d.id OFFSET :n LIMIT 1"
+_FIRST_DAY = f"SELECT at::date::text FROM decisions AS d WHERE {_IN_PERIOD} ORDER BY id LIMIT 1"
+_TRACES = f"SELECT '{{}}', string_agg(trace, ''), ''::bytea FROM decisions AS d WHERE {_IN_PERIOD}"
+# The planner does not carry a range across a join, so each table is given it.
+_IN_RANGE = "id >= CAST(:first AS uuid) AND id < CAST(:last AS uuid)"
+_REPAYMENTS = f"(SELECT * FROM repayments WHERE {_IN_RANGE}) AS r USING (id)"
+# 4 if the loan is mature, plus 0 for no outcome, 1 for good or 2 for bad.
+_STATE = """coalesce(
+    4 * (r.observed_on >= (d.at + make_interval(months => :months))::date)::int + 1 + r.bad::int, 0
+)"""
+_MONTH = "(date_part('year', d.at) * 12 + date_part('month', d.at) - 1)::int"
+_LOANS = f"""
+    SELECT '{{}}', string_agg(trace, ''), string_agg(int4send(8 * {_MONTH} + {_STATE}), '')
+    FROM decisions AS d JOIN {_REPAYMENTS} WHERE {_IN_PERIOD}
 """
-# One number for each row: its month, whether it is mature, and 0 for no outcome, 1 good or 2 bad.
-_LOAN = """, (extract(year FROM d.at)::int * 12 + extract(month FROM d.at)::int - 1) * 8
-    + coalesce(4 * (r.observed_on >= (d.at + make_interval(months => :months))::date)::int
-        + 1 + r.bad::int, 0) AS loan"""
-_SHARES = """, coalesce(
-    (SELECT shares::text FROM protected.attributes WHERE id = d.id AND attribute = :attribute), '{}'
-) AS shares"""
+_PEOPLE = f"""
+    SELECT coalesce(shares::text, '{{}}'), string_agg(trace, ''), string_agg(int4send({_STATE}), '')
+    FROM decisions AS d LEFT JOIN {_REPAYMENTS} LEFT JOIN (
+        SELECT id, shares FROM protected.attributes WHERE attribute = :attribute AND {_IN_RANGE}
+    ) AS a USING (id)
+    WHERE {_IN_PERIOD} GROUP BY 1
+"""
 _OF_THESE = "id = ANY (CAST(:ids AS uuid[]))"
 _OVERRIDES = f"""
     SELECT e.actor, review #>> '{{override,direction}}', count(*)
@@ -68,11 +75,14 @@ class PostgresReports:
         self._connection = connection
 
     def traces(self, period: Period) -> Iterator[Chunk]:
-        return _chunks(self._connection, period)
+        return _chunks(self._connection, _TRACES, period)
+
+    def first_day(self, period: Period) -> str | None:
+        day: str | None = self._connection.scalar(text(_FIRST_DAY), _bounds(period))
+        return day
 
     def loans(self, period: Period, months: int) -> Iterator[Chunk]:
-        joins = "JOIN repayments AS r USING (id)"
-        return _chunks(self._connection, period, joins, months=months)
+        return _chunks(self._connection, _LOANS, period, months=months)
 
     def reviews(self, period: Period) -> list[tuple[str, str | None, int]]:
         return [(*row,) for row in self._connection.execute(text(_OVERRIDES), _bounds(period))]
@@ -118,11 +128,7 @@ class PostgresProtectedStore:
             connection.execute(text(_PUT_ATTRIBUTES), {"rows": _json(rows)})
 
     def attributes(self, period: Period) -> list[str]:
-        query = f"""
-            SELECT DISTINCT attribute FROM protected.attributes AS a JOIN decisions AS d USING (id)
-            WHERE {_IN_PERIOD} AND a.id >= CAST(:first AS uuid) AND a.id < CAST(:last AS uuid)
-            ORDER BY 1
-        """
+        query = f"SELECT DISTINCT attribute FROM protected.attributes WHERE {_IN_RANGE} ORDER BY 1"
         with begin(self._engine) as connection:
             allow_seconds(connection, REPORT_SECONDS)
             return list(connection.scalars(text(query), _bounds(period)))
@@ -139,36 +145,27 @@ class PostgresProtectedStore:
 
     def people(self, period: Period, attribute: str, months: int) -> Iterator[Chunk]:
         with begin(self._engine) as connection:
-            joins = "LEFT JOIN repayments AS r USING (id)"
-            yield from _chunks(connection, period, joins, attribute=attribute, months=months)
+            yield from _chunks(connection, _PEOPLE, period, attribute=attribute, months=months)
 
     def close(self) -> None:
         self._engine.dispose()
 
 
-def _chunks(
-    connection: Connection, period: Period, joins: str = "", **more: object
-) -> Iterator[Chunk]:
-    """With `months` it reads loans, and with an `attribute` people."""
-    with_loans, with_people = "months" in more, "attribute" in more
+def _chunks(connection: Connection, query: str, period: Period, **more: object) -> Iterator[Chunk]:
+    """The query gives rows of shares, with the traces and the states of those who have them."""
     allow_seconds(connection, REPORT_SECONDS)
     connection.exec_driver_sql("SET LOCAL plan_cache_mode = force_custom_plan")
-    query = text(
-        _TRACES.format(
-            loans="string_agg(int4send(loan), '')" if with_loans else "''::bytea",
-            people="'[' || string_agg(shares, ',') || ']'" if with_people else "'[]'",
-            columns=_LOAN * with_loans + _SHARES * with_people,
-            joins=joins,
-            period=_IN_PERIOD,
-        )
-    )
-    given: dict[str, Any] = (
-        _bounds(period) | {"chunk": _CHUNK, "after": first_id_at("1970-01-01T00:00:00Z")} | more
-    )
-    while (row := connection.execute(query, given).one())[0]:
-        given["after"], traces, loans, people = row
-        months, state = divmod(np.frombuffer(loans, ">i4").astype(np.int64), 8)
-        yield Chunk(traces, months, state >= 4, state % 4, orjson.loads(people))
+    rest = _bounds(period)
+    while rest["first"]:
+        after = connection.scalar(text(_NTH), rest | {"n": _CHUNK})
+        found = connection.execute(text(query), rest | {"last": after or rest["last"]} | more).all()
+        if rows := [each for each in found if each[1]]:
+            shares, traces, states = zip(*rows, strict=True)
+            months, state = divmod(np.frombuffer(b"".join(states), ">i4").astype(np.int64), 8)
+            whose = np.repeat(np.arange(len(rows)), [len(each) // 4 for each in states])
+            people = list(map(orjson.loads, shares))
+            yield Chunk(b"".join(traces), months, state >= 4, state % 4, people, whose)
+        rest["first"] = after
 
 
 def _bounds(period: Period) -> dict[str, Any]:

@@ -6,7 +6,12 @@ from contextlib import contextmanager
 from sqlalchemy import Connection
 
 from adapters.postgres.cases import PostgresCases
-from adapters.postgres.catalog import PostgresKeys, PostgresRevisions, PostgresVersions
+from adapters.postgres.catalog import (
+    PostgresKeys,
+    PostgresRevisions,
+    PostgresSessions,
+    PostgresVersions,
+)
 from adapters.postgres.decisions import PostgresDecisions
 from adapters.postgres.engine import begin, open_engine
 from adapters.postgres.log import PostgresLog
@@ -23,6 +28,7 @@ class PostgresTransaction:
         self.reports = PostgresReports(connection)
         self.versions = PostgresVersions(connection)
         self.keys = PostgresKeys(connection)
+        self.sessions = PostgresSessions(connection)
         self.revisions = PostgresRevisions(connection)
 
 

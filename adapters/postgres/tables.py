@@ -67,6 +67,7 @@ model_versions = _table("model_versions", "id model synthetic body")
 version_events = _table(
     "version_events", "position version_id action actor", entry_id=ID, at=Moment
 )
+sessions = _table("sessions", "", id=ID, expires=Moment)
 api_keys = _table(
     "api_keys", "id digest principal", roles=ARRAY(Text), created_at=Moment, revoked_at=Moment
 )

@@ -2,8 +2,9 @@
 
 from functools import cache
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
+from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
+from adapters.printing.axis import Axis
 from domain.shape import plain
 
 PAGE_HEADERS = {
@@ -13,26 +14,35 @@ PAGE_HEADERS = {
 
 
 def render(template: str, **values: object) -> str:
-    return _environment().get_template(template).render(values)
+    return environment().get_template(template).render(values)
 
 
 @cache
-def _environment() -> Environment:
-    environment = Environment(
-        loader=PackageLoader(__package__, "."),
+def environment(*other_packages: str) -> Environment:
+    made = Environment(
+        loader=ChoiceLoader([*map(PackageLoader, other_packages), PackageLoader(__package__, ".")]),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
+        auto_reload=False,
     )
-    environment.filters |= {
+    made.globals["Axis"] = Axis
+    made.filters |= {
         "shown": _shown,
         "moment": _moment,
         "percent": _percent,
         "places": _places,
+        "words": words,
     }
-    return environment
+    return made
+
+
+def words(name: str) -> str:
+    """A code, or a feature's label, as it would begin a line."""
+    text = name.replace("_", " ").removeprefix("the ")
+    return text[:1].upper() + text[1:]
 
 
 def _shown(value: object) -> object:

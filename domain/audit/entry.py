@@ -39,6 +39,7 @@ Kind = Literal[
     "shadow.stopped",
     "key.created",
     "key.revoked",
+    "session.started",
     "hold.placed",
     "hold.released",
     "erasure",

@@ -1,5 +1,7 @@
 """All that can be said of a decision from its record and its version alone."""
 
+from dataclasses import replace
+
 from domain.binning import Rows
 from domain.box import Box
 from domain.decision import Decider
@@ -23,34 +25,49 @@ _JOINT = "This scorecard tests several features at once, or computes its points.
 
 
 @shape
-class Explanation:
+class Outline:
     """It speaks of what the model and the policy decided, before any holdout or review."""
 
     calculation: Calculation
     factors: list[Factor]
     """The paper's important factors. They are not the legal reasons."""
     cases: list[SimilarCase]
-    wider_rules: list[Rule]
-    """The consistent rules of largest support with up to one, and up to two, more conditions."""
-    guaranteed_rule: GuaranteedRule | None
-    recourse: Recourse
     unavailable: dict[str, str]
     """By part: why it cannot be given."""
 
 
-def explain(decider: Decider, decision: Decision, solve: Solver, *, for_staff: bool) -> Explanation:
-    scorer, row, rule = decider.scorer, decider.rows_of(decision), decision.rule
-    outcome, features, lacking = decision.policy_outcome, decider.version.features, {}
+@shape
+class Explanation(Outline):
+    wider_rules: list[Rule]
+    """The consistent rules of largest support with up to one, and up to two, more conditions."""
+    guaranteed_rule: GuaranteedRule | None
+    recourse: Recourse
+
+
+def outline(decider: Decider, decision: Decision, *, for_staff: bool) -> Outline:
+    """The parts that need no search."""
+    row, rule, lacking = decider.rows_of(decision), decision.rule, {}
     if decision.score is None:
         lacking["factors"] = "Policy alone decided, and the applicant has no score."
-    elif not decider.version.model.merits(features[0].name):
+    elif not decider.version.model.merits(decider.version.features[0].name):
         lacking["factors"] = "This model has no binary features. See the calculation's terms."
     if rule is None:
         lacking["cases"] = lacking["wider_rules"] = _NO_RULE[decision.rule_status]
     if not for_staff:
         lacking["cases"] = "They are other people's data, and only staff may see them."
-    guarantee = None
-    if scorer.model.bounds(Box.of_all(features)) is None:
+    return Outline(
+        calculation=calculation_of(decider, decision),
+        factors=[] if "factors" in lacking else important_factors(decider.scorer, row),
+        cases=similar_cases(decider, row, rule) if rule and for_staff else [],
+        unavailable=lacking,
+    )
+
+
+def explain(decider: Decider, decision: Decision, solve: Solver, *, for_staff: bool) -> Explanation:
+    scorer, row, rule = decider.scorer, decider.rows_of(decision), decision.rule
+    outcome, outlined = decision.policy_outcome, outline(decider, decision, for_staff=for_staff)
+    lacking, guarantee = dict(outlined.unavailable), None
+    if scorer.model.bounds(Box.of_all(decider.version.features)) is None:
         lacking["guaranteed_rule"] = _JOINT
     elif (guarantee := guaranteed_rule(scorer, row, outcome)) is None:
         lacking["guaranteed_rule"] = "The model's bounds are too loose to prove one."
@@ -60,13 +77,10 @@ def explain(decider: Decider, decision: Decision, solve: Solver, *, for_staff: b
     if isinstance(recourse, str):
         lacking["recourse"], recourse = recourse, Recourse(status="unavailable")
     return Explanation(
-        calculation=calculation_of(decider, decision),
-        factors=[] if "factors" in lacking else important_factors(scorer, row),
-        cases=similar_cases(decider, row, rule) if rule and for_staff else [],
+        **vars(replace(outlined, unavailable=lacking)),
         wider_rules=decider.rules.wider(rule, row.bins[0], OUTCOMES.index(outcome)) if rule else [],
         guaranteed_rule=guarantee,
         recourse=recourse,
-        unavailable=lacking,
     )
 
 

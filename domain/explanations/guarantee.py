@@ -24,6 +24,8 @@ class GuaranteedRule:
     minimal: bool
     """Whether it is proved that none can be dropped. Else only the proof would fail without one."""
     text: str
+    phrases: tuple[str, ...]
+    """Each condition in words."""
 
 
 def guaranteed_rule(scorer: Scorer, row: Rows, outcome: Outcome) -> GuaranteedRule | None:
@@ -58,12 +60,13 @@ def guaranteed_rule(scorer: Scorer, row: Rows, outcome: Outcome) -> GuaranteedRu
                 bisect_left(looser, True, lo=1, key=partial(fails_at, at, place)) - 1
             ]
     kept = [(features[at], each) for at in reversed(order) for each in own[at]]
-    phrases = " and ".join(each.in_words(feature, scorer.version.codes) for feature, each in kept)
+    phrases = tuple(each.in_words(feature, scorer.version.codes) for feature, each in kept)
     return GuaranteedRule(
         conditions=tuple(each for _, each in kept),
+        phrases=phrases,
         minimal=scorer.model.has_tight_bounds and not prover.gave_up,
         text=f"This model version {VERBS[OUTCOMES.index(outcome)]} every applicant"
-        + (f" for whom {phrases}" if phrases else "")
+        + (f" for whom {' and '.join(phrases)}" if phrases else "")
         + ", whatever their other values, so long as it can score them.",
     )
 

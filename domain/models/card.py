@@ -90,6 +90,17 @@ class Card(Family):
             for name, attributes in self.characteristics.items()
         }
 
+    def groups(self) -> dict[str, list[str]]:
+        return {
+            name: [*dict.fromkeys(feature for each in own for feature in _used_by(each))]
+            for name, own in self.characteristics.items()
+        }
+
+
+def _used_by(attribute: Attribute) -> Iterator[str]:
+    yield from (test.feature for test in tests_in(attribute.when))
+    yield from (part for part in parts(attribute.points) if isinstance(part, str))
+
 
 def tests_in(predicate: Predicate) -> Iterator[BinTest]:
     if isinstance(predicate, Compound):

@@ -119,6 +119,10 @@ class Family(ABC):
             for feature in features
         }
 
+    def groups(self) -> dict[str, list[str]]:
+        """The features of each term of the score, where the terms are not the features."""
+        return {}
+
     def formula(self, features: Sequence[Feature]) -> Formula | None:
         """The score as arithmetic that another system can run, if it can be put so."""
         return None

@@ -64,6 +64,9 @@ class TwoLayer(Family):
     def bind(self, features: Sequence[Feature]) -> "TwoLayerScoring":
         return TwoLayerScoring(self, features)
 
+    def groups(self) -> dict[str, list[str]]:
+        return {each.name: list(each.risks) for each in self.subscales}
+
     def merits(self, feature: str) -> Sequence[int]:
         return [-risk for each in self.subscales for risk in each.risks.get(feature, ())]
 

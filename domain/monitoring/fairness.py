@@ -64,8 +64,8 @@ class FairnessCounter:
         self._columns = {UNLABELLED: 0}
         self._kept: list[tuple[BinIndexes, Floats]] = []
 
-    def add(self, traces: Traces, people: Sequence[Shares], performance: Ints) -> None:
-        """`performance` is `UNKNOWN`, `GOOD` or `BAD`."""
+    def add(self, traces: Traces, people: Sequence[Shares], whose: Ints, performance: Ints) -> None:
+        """`whose` is each row's place in `people`. `performance` is `UNKNOWN`, `GOOD` or `BAD`."""
         rows = [row for row, own in enumerate(people) for _ in own]
         columns = [
             self._columns.setdefault(group, len(self._columns)) for own in people for group in own
@@ -75,10 +75,14 @@ class FairnessCounter:
         shares = np.zeros((len(people), len(self._columns)))
         shares[rows, columns] = [share for own in people for share in own.values()]
         shares[:, 0] += (1 - shares.sum(axis=1)).round(9).clip(0)
+        shares = shares[whose]
         approved, scored = traces.verdicts.outcomes == APPROVE, traces.verdicts.scored
         self._rows.add(traces.scores * scored, performance * 4 + approved * 2 + scored, shares)
         if (room := _PROXY_ROWS - sum(len(bins) for bins, _ in self._kept)) > 0:
-            some = np.random.default_rng(0).permutation(len(people))[:room]
+            groups = [shares[:, self._columns[name]] for name in sorted(self._columns)]
+            # Sorted first, so that the sample does not depend on the order in which rows came.
+            order = np.lexsort([*groups, *traces.bins.T])
+            some = np.random.default_rng(0).permutation(order)[:room]
             self._kept.append((traces.bins[some], shares[some]))
 
     def result(self, reference: str | None = None, least: float = 0) -> Fairness:

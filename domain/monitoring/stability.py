@@ -57,6 +57,15 @@ class StabilityCounter:
         self._decisions += len(counted)
         self._approved += int((verdicts.outcomes == APPROVE).sum())
 
+    def merge(self, other: "StabilityCounter") -> None:
+        self._bins += other._bins
+        self._scores += other._scores
+        self._outcomes += other._outcomes
+        self._fired += other._fired
+        self._statuses += other._statuses
+        self._decisions += other._decisions
+        self._approved += other._approved
+
     def result(self) -> Stability:
         version, reference = self._decider.version, self._decider.reference
         ends = ["-inf", *(plain(each / version.scale.per_point) for each in self._edges), "inf"]

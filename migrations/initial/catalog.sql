@@ -37,3 +37,9 @@ CREATE FUNCTION advance_catalog() RETURNS void LANGUAGE sql AS $$
     SELECT pg_advisory_xact_lock(1, 1);
     UPDATE catalog_revision SET revision = gen_random_uuid();
 $$;
+
+-- Console sessions that have not been ended. Whose each is, only its signed cookie says.
+CREATE TABLE sessions (
+    id      uuid PRIMARY KEY,
+    expires timestamptz NOT NULL
+);

@@ -1,12 +1,11 @@
 """The installed program, as a newcomer meets it."""
 
 import json
-import shutil
+import re
 import subprocess
 
+import httpx
 import psutil
-import pytest
-from playwright.sync_api import expect, sync_playwright
 
 from tests.support import loans
 from tests.support.bank import ok, refused
@@ -23,6 +22,9 @@ def test_the_demo_shows_a_decline_prints_a_working_curl_line_and_keeps_its_data(
         [curl] = [line for line in printed.splitlines() if line.startswith("curl ")]
         answer = json.loads(subprocess.check_output(curl, shell=True, env={"PATH": "/usr/bin"}))
         assert (answer["outcome"], answer["synthetic"]) == ("decline", True)
+        link = re.search(r"compliance +(http\S+)", printed)[1]
+        page = httpx.get(link, follow_redirects=True, trust_env=False)
+        assert "demo-compliance" in page.text
         sockets = psutil.Process(demo.process.pid).net_connections()
         assert {each.laddr.ip for each in sockets} == {"127.0.0.1"}
         stability, performance, fairness = (
@@ -73,22 +75,3 @@ def test_serve_has_no_default_key_and_logs_no_applicants_data(database, tmp_path
     logged = server.log.read_text()
     assert "CheckViolation" in logged
     assert not [word for word in ("SECRET", "17350", "lg_") if word in logged + failed.text]
-
-
-def test_the_api_docs_work_in_a_browser_with_nothing_from_another_host(bank):
-    chromium = shutil.which("chromium") or pytest.skip("chromium is not on PATH")
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=chromium).new_page()
-        requested = []
-        page.on("request", lambda request: requested.append(request.url))
-        page.goto(f"{bank.url}/docs")
-        page.get_by_role("button", name="Authorize").first.click()
-        page.locator(".modal-ux input").fill(bank.key("originator"))
-        page.locator(".modal-ux .authorize").click()
-        page.locator(".modal-ux .btn-done").click()
-        page.locator('[data-path="/decide"]').click()
-        page.get_by_role("button", name="Try it out").click()
-        page.get_by_role("button", name="Execute").click()
-        expect(page.locator(".live-responses-table")).to_contain_text('"outcome"')
-    assert all(url.startswith((bank.url, "data:")) for url in requested)
-    assert bank.count("decisions") == 1

@@ -1,0 +1,64 @@
+"""Assembles the console, and turns its errors into pages."""
+
+from collections.abc import Awaitable, Callable
+from urllib.parse import urlencode
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.staticfiles import StaticFiles
+from starlette.exceptions import HTTPException
+
+from adapters.console import acting, audit, decisions, entering, explorer, models, monitoring
+from adapters.console.visit import Visit
+from adapters.http.problems import status_of
+from domain.errors import LendglassError, NotFoundError, UnauthenticatedError
+from service.context import Context
+
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "Cache-Control": "no-store",
+    "Referrer-Policy": "same-origin",
+    "X-Content-Type-Options": "nosniff",
+}
+
+
+def mount_console(app: FastAPI, context: Context | None) -> None:
+    console = FastAPI(openapi_url=None, redirect_slashes=False, telemetry={"logs": False})
+    console.state.context = context
+    for module in (entering, explorer, decisions, acting, models, monitoring, audit):
+        console.include_router(module.router)
+    console.mount("/static", StaticFiles(packages=[(__package__, "static")]))
+    console.middleware("http")(_with_headers)
+    for kind in (LendglassError, HTTPException, RequestValidationError):
+        console.add_exception_handler(kind, _refused)
+    console.add_exception_handler(Exception, _failed)
+    app.add_route("/console", lambda request: Visit(request).redirect("/"), include_in_schema=False)
+    app.mount("/console", console)
+
+
+async def _with_headers(
+    request: Request, answer: Callable[[Request], Awaitable[Response]]
+) -> Response:
+    response = await answer(request)
+    for name, value in _HEADERS.items():
+        response.headers.setdefault(name, value)
+    return response
+
+
+def _refused(request: Request, error: Exception) -> Response:
+    visit = Visit(request)
+    if not isinstance(error, LendglassError):
+        error = NotFoundError("There is no such page.")
+    if isinstance(error, UnauthenticatedError) and request.method == "GET":
+        wanted = f"{request.url.path}?{request.url.query}".rstrip("?").removeprefix("/console")
+        return visit.redirect("/sign-in" + f"?{urlencode({'next': wanted})}" * (not visit.in_place))
+    return visit.refusal(error, status_of(error))
+
+
+def _failed(request: Request, _error: Exception) -> Response:
+    error = LendglassError("That failed. The service's log has the cause.")
+    response = Visit(request).refusal(error, 500)
+    response.headers.update(_HEADERS)
+    return response

@@ -1,0 +1,118 @@
+"""Finding and reading decisions, and the work queues."""
+
+from contextlib import suppress
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse, StreamingResponse
+
+from adapters.console.inputs import texts_of
+from adapters.console.visit import SignedIn, Visit
+from adapters.files.decisions_csv import decisions_csv
+from adapters.printing.pages import PAGE_HEADERS, render
+from domain.access import Act
+from domain.cases.review import citable
+from domain.errors import ErasedError, TamperedError
+from domain.record import Decision
+from domain.shape import adapter
+from service import decisions, dossier, notices, queues, versions
+from service.cases import opened_case
+from service.explain import explain_decision
+from service.proofs import prove_inclusion
+from service.query import Continuing, DecisionFilter, Queue
+from service.replay import replay_decision
+
+router = APIRouter()
+
+FILTERS = tuple(adapter(DecisionFilter).json_schema()["properties"])
+_PAGE = 50
+
+
+@router.get("/decisions")
+def search(visit: SignedIn) -> Response:
+    context, caller = visit.context, visit.caller
+    wanted, cursor = visit.read(DecisionFilter, *FILTERS), visit.read(Continuing, "cursor").cursor
+    items, older = decisions.find_decisions(context, caller, wanted, cursor, _PAGE)
+    live = versions.live_versions(context).values() if caller.may(Act.READ_VERSIONS) else ()
+    reasons = {code: text for each in live for code, text in each.reasons.texts.items()}
+    return visit.page("decisions.html", items=items, older=older, reasons=reasons)
+
+
+@router.get("/decisions/export")
+def export(visit: SignedIn) -> Response:
+    found = decisions.export_decisions(
+        visit.context, visit.caller, visit.read(DecisionFilter, *FILTERS)
+    )
+    headers = {"Content-Disposition": 'attachment; filename="decisions.csv"'}
+    return StreamingResponse(decisions_csv(*found), 200, headers, "text/csv")
+
+
+@router.get("/decisions/{decision_id}")
+def decision_page(visit: SignedIn, decision_id: str) -> Response:
+    try:
+        file, version = dossier.case_file(visit.context, visit.caller, decision_id)
+    except (ErasedError, TamperedError) as error:
+        status = 410 if isinstance(error, ErasedError) else 409
+        return visit.page("decision_gone.html", status, error=error, decision_id=decision_id)
+    live = versions.live_versions(visit.context).values()
+    added = [
+        feature
+        for each in live
+        if each.name == version.name
+        for feature in each.features
+        if feature.name not in file.decision.features
+    ]
+    return visit.page(
+        "decision.html",
+        file=file,
+        version=version,
+        proof=_proof(visit, decision_id),
+        citable=citable(version),
+        added=added,
+        texts=texts_of([*version.features, *added], file.decision.features),
+    )
+
+
+@router.get("/decisions/{decision_id}/explanation")
+def explanation(visit: SignedIn, decision_id: str) -> Response:
+    found = explain_decision(visit.context, visit.caller, decision_id)
+    return visit.page("explanation.html", found=found)
+
+
+@router.post("/decisions/{decision_id}/replay")
+def replay(visit: SignedIn, decision_id: str) -> Response:
+    result, stored = replay_decision(visit.context, visit.caller, decision_id), {}
+    with suppress(ErasedError, TamperedError):
+        decision = opened_case(visit.context, visit.caller, decision_id, "replay").decision
+        stored = adapter(Decision).dump_python(decision, mode="json")
+    return visit.page("replay.html", result=result, stored=stored)
+
+
+@router.get("/decisions/{decision_id}/dossier")
+def dossier_page(visit: SignedIn, decision_id: str) -> Response:
+    made = dossier.dossier(visit.context, visit.caller, decision_id)
+    return HTMLResponse(render("dossier.html", dossier=made), headers=PAGE_HEADERS)
+
+
+@router.get("/decisions/{decision_id}/notices/{notice_id}")
+def notice(visit: SignedIn, decision_id: str, notice_id: str) -> Response:
+    which = (visit.context, visit.caller, decision_id, notice_id)
+    if visit.fields.get("format") == "pdf":
+        headers = {"Content-Disposition": 'attachment; filename="notice.pdf"'}
+        return Response(notices.notice_pdf(*which), 200, headers, "application/pdf")
+    return HTMLResponse(notices.get_notice(*which).html, headers=PAGE_HEADERS)
+
+
+@router.get("/queues")
+def queue_page(visit: SignedIn, queue: Queue | None = None) -> Response:
+    queue = queue or ("referred" if visit.caller.may(Act.REVIEW) else "due")
+    asked = visit.read(queues.QueueSearch, "cursor")
+    items, later = queues.find_cases(visit.context, visit.caller, queue, asked)
+    counts = queues.count_cases(visit.context, visit.caller)
+    return visit.page("queues.html", queue=queue, items=items, later=later, counts=counts)
+
+
+def _proof(visit: Visit, decision_id: str) -> object:
+    try:
+        return prove_inclusion(visit.context, visit.caller, decision_id)
+    except TamperedError as error:
+        return error.message

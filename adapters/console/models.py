@@ -1,0 +1,69 @@
+"""Model versions: what an approver reads, and does."""
+
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from fastapi.responses import HTMLResponse
+
+from adapters.console.visit import SignedIn
+from adapters.printing.model_document import model_document, unwritten
+from adapters.printing.pages import PAGE_HEADERS
+from domain.approval import objections
+from domain.changes import changes, rule_in_words
+from domain.lifecycle import predecessor
+from service import trials, versions
+from service.documenting import material_for
+
+router = APIRouter(prefix="/models")
+
+
+@router.get("")
+def versions_page(visit: SignedIn) -> Response:
+    return visit.page("models.html", records=versions.list_versions(visit.context, visit.caller))
+
+
+@router.get("/{version_id}")
+def version_page(visit: SignedIn, version_id: str) -> Response:
+    """It is compared with the live version, or if it is that one, with the one before."""
+    context, caller = visit.context, visit.caller
+    record = versions.get_version(context, caller, version_id)
+    decider = versions.loaded_version(context, caller, version_id)
+    version, everyone = decider.version, versions.list_versions(context, caller)
+    others = [each for each in everyone if each.model == record.model and each != record]
+    usual = next((e.id for e in others if e.status == "live"), predecessor(everyone, record))
+    other = visit.fields.get("against") or usual
+    earlier = versions.loaded_version(context, caller, other).version if other else None
+    return visit.page(
+        "model.html",
+        record=record,
+        version=version,
+        factors=decider.scorer.factors,
+        rules=[(each, rule_in_words(version, each)) for each in version.policy.rules],
+        objections=objections(decider) if record.status == "submitted" else [],
+        unwritten=unwritten(version),
+        others=others,
+        other=other,
+        changes=list(changes(earlier, version)) if earlier else [],
+    )
+
+
+@router.get("/{version_id}/document")
+def document(visit: SignedIn, version_id: str) -> Response:
+    page = model_document(*material_for(visit.context, visit.caller, version_id))
+    return HTMLResponse(page, headers=PAGE_HEADERS)
+
+
+@router.post("/{version_id}/backtest")
+def backtest(visit: SignedIn, version_id: str) -> Response:
+    asked = visit.read(trials.Backtest, "from", "to")
+    found = trials.backtest(visit.context, visit.caller, version_id, asked)
+    texts = versions.loaded_version(visit.context, visit.caller, version_id).version.reasons.texts
+    return visit.page("backtest.html", found=found, texts=texts)
+
+
+@router.post("/{version_id}/{action}")
+def govern(
+    visit: SignedIn, version_id: str, action: Literal["approved", "activated", "withdrawn"]
+) -> Response:
+    record = versions.govern(visit.context, visit.caller, version_id, action)
+    return visit.redirect(f"/models/{record.id}")

@@ -1,0 +1,67 @@
+// Sends forms without leaving the page, so that a refusal loses nothing that was typed.
+// An answer's parts replace the elements that have their ids. The rest goes under the form.
+
+const pending = new WeakMap();
+
+export async function send(form) {
+  pending.get(form)?.abort();
+  const control = new AbortController();
+  pending.set(form, control);
+  form.ariaBusy = "true";
+  try {
+    const response = await fetch(form.getAttribute("action"), {
+      method: form.method,
+      body: form.method === "post" ? new URLSearchParams(new FormData(form)) : null,
+      headers: { "Lendglass-In-Place": "1" },
+      signal: control.signal,
+    });
+    if (response.status === 204) return location.assign(response.headers.get("Location"));
+    if (!response.headers.get("Content-Type")?.startsWith("text/html")) throw new Error();
+    show(form, await response.text());
+  } catch {
+    if (control.signal.aborted) return;
+    show(form, '<p class="problem">The service did not answer. Load the page to see what was done.</p>');
+  }
+  form.ariaBusy = null;
+}
+
+function show(form, html) {
+  const parts = Object.assign(document.createElement("template"), { innerHTML: html }).content;
+  const focused = document.activeElement?.id;
+  for (const part of [...parts.children].filter((each) => each.id)) {
+    document.getElementById(part.id).replaceWith(part);
+    prepare(part);
+  }
+  if (focused) document.getElementById(focused)?.focus({ preventScroll: true });
+  form.classList.toggle("stale", Boolean(parts.querySelector(".problem")));
+  for (const field of form.elements) field.ariaInvalid = null;
+  for (const fault of parts.querySelectorAll("[data-field]")) {
+    const field = form.elements[fault.dataset.field];
+    if (!field?.labels?.length) continue;
+    field.ariaInvalid = "true";
+    fault.firstElementChild.textContent = `${field.labels[0].textContent.trim().split("\n")[0]}:`;
+  }
+  form.querySelector(".answer").replaceChildren(parts);
+}
+
+function prepare(root) {
+  root.querySelectorAll("form[data-at-once]").forEach(send);
+}
+
+// A fieldset with data-when="FIELD: VALUE VALUE" counts only while that field has such a value.
+function revealFields() {
+  for (const set of document.querySelectorAll("[data-when]")) {
+    const [name, values] = set.dataset.when.split(": ");
+    set.hidden = set.disabled = !values.split(" ").includes(set.form.elements[name].value);
+  }
+}
+
+document.addEventListener("submit", (event) => {
+  const form = event.target;
+  if (!form.querySelector(".answer")) return;
+  event.preventDefault();
+  if (!form.ariaBusy && (!form.dataset.confirm || confirm(form.dataset.confirm))) send(form);
+});
+document.addEventListener("change", revealFields);
+revealFields();
+prepare(document);

@@ -1,0 +1,130 @@
+"""One request to the console: who makes it, what it sends, and how it is answered."""
+
+import re
+from functools import cache
+from hmac import compare_digest
+from typing import Annotated, Any, TypeVar
+from urllib.parse import parse_qsl, urlencode
+
+from fastapi import Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import HTMLResponse
+from jinja2 import Environment
+from starlette.datastructures import ImmutableMultiDict
+
+from adapters.http.requests import read_body
+from adapters.printing.pages import environment, words
+from domain.access import Act, Caller
+from domain.errors import ForbiddenError, LendglassError
+from domain.features import Feature
+from domain.shape import read
+from service.context import Context
+from service.sessions import Session, resume_session
+
+T = TypeVar("T")
+
+COOKIE = "lendglass_session"
+SECTIONS = {
+    "decisions": Act.READ_OWN_DECISIONS,
+    "queues": Act.READ_OWN_DECISIONS,
+    "explorer": Act.SIMULATE,
+    "models": Act.READ_VERSIONS,
+    "monitoring": Act.MONITOR,
+    "audit": Act.AUDIT,
+}
+_NOT_OURS = "That form is not from this session's own page. Load the page again."
+
+
+class Visit:
+    def __init__(self, request: Request) -> None:
+        self.request = request
+        self.context: Context = request.app.state.context
+        self.session: Session | None = getattr(request.state, "session", None)
+        self.fields: ImmutableMultiDict[str, str] = getattr(
+            request.state, "fields", request.query_params
+        )
+        """Those of the form, or else of the query."""
+        self.in_place = "lendglass-in-place" in request.headers
+        """Whether a script asks, which puts the answer into the page that is open."""
+
+    @property
+    def caller(self) -> Caller:
+        assert self.session is not None
+        return self.session.caller
+
+    @property
+    def sections(self) -> list[str]:
+        return [name for name, act in SECTIONS.items() if self.session and self.caller.may(act)]
+
+    def may(self, act: str) -> bool:
+        return self.caller.may(Act[act])
+
+    def filled(self, *names: str) -> dict[str, Any]:
+        """The fields of these names that are not blank."""
+        return {name: value for name in names if (value := self.fields.get(name, "").strip())}
+
+    def read(self, cls: type[T], *names: str, **others: object) -> T:
+        return read(cls, self.filled(*names) | others, "form")
+
+    def query(self, **changes: object) -> str:
+        """This page's query, with changes."""
+        given = {**self.request.query_params, **changes}
+        return "?" + urlencode({name: value for name, value in given.items() if value})
+
+    def page(self, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
+        return HTMLResponse(_templates().get_template(template).render(values, visit=self), status)
+
+    def refusal(self, error: LendglassError, status: int) -> HTMLResponse:
+        """To a script, a refusal is an answer like another, and no failure to load."""
+        return self.page("problem.html", 200 if self.in_place else status, error=error)
+
+    def redirect(self, path: str) -> Response:
+        return Response(None, 204 if self.in_place else 303, {"Location": f"/console{path}"})
+
+
+async def anyones_visit(request: Request) -> Visit:
+    if request.method == "POST":
+        if request.headers.get("sec-fetch-site", "same-origin") != "same-origin":
+            raise ForbiddenError(_NOT_OURS)
+        body = (await read_body(request)).decode(errors="replace")
+        request.state.fields = ImmutableMultiDict(parse_qsl(body, keep_blank_values=True))
+    return Visit(request)
+
+
+async def _visit(request: Request) -> Visit:
+    secret, context = request.cookies.get(COOKIE, ""), request.app.state.context
+    request.state.session = session = await run_in_threadpool(resume_session, context, secret)
+    visit = await anyones_visit(request)
+    token = visit.fields.get("form_token", "").encode()
+    if request.method == "POST" and not compare_digest(token, session.form_token.encode()):
+        raise ForbiddenError(_NOT_OURS)
+    return visit
+
+
+SignedIn = Annotated[Visit, Depends(_visit)]
+Anyone = Annotated[Visit, Depends(anyones_visit)]
+
+
+def label_of(feature: Feature) -> str:
+    return words(feature.label) if feature.label else feature.name
+
+
+def _bin_in_words(label: str) -> str:
+    if not (ends := re.fullmatch(r"\[(\S+), (\S+)\)", label)):
+        return label
+    low, high = ends.groups()
+    if low == "-inf":
+        return "any" if high == "inf" else f"< {high}"
+    return f"\N{GREATER-THAN OR EQUAL TO} {low}" if high == "inf" else f"{low} to < {high}"
+
+
+def _signed(number: float, places: int = 2) -> str:
+    return f"{number:+z,.{places}f}".replace("-", "\N{MINUS SIGN}")
+
+
+@cache
+def _templates() -> Environment:
+    made = environment(__package__)
+    made.filters |= {"label": label_of, "bin": _bin_in_words, "signed": _signed}
+    made.globals["zip"] = zip
+    return made

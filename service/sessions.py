@@ -1,0 +1,81 @@
+"""Console sessions. One ends when it expires, on sign-out, or when its key is revoked."""
+
+from base64 import urlsafe_b64decode, urlsafe_b64encode
+from datetime import datetime, timedelta
+from hmac import compare_digest
+from typing import Any, NamedTuple
+
+import orjson
+
+from domain.access import Caller
+from domain.errors import UnauthenticatedError
+from domain.times import timestamp
+from service.authenticate import caller_in
+from service.context import Context
+
+LIFETIME = timedelta(hours=8)
+
+
+class Session(NamedTuple):
+    id: str
+    caller: Caller
+    form_token: str
+    """Shows that a form came from one of this session's own pages."""
+
+
+def start_session(context: Context, caller: Caller) -> str:
+    """Returns the secret that resumes it."""
+    with context.store.transaction() as tx:
+        leaf = context.record(
+            tx, "session.started", caller.principal, None, roles=caller.roles
+        ).leaf
+        tx.sessions.add(leaf.id, leaf.at, _after(context, LIFETIME))
+    return seal(context, "session", LIFETIME, [leaf.id, caller.credential.hex()])
+
+
+def resume_session(context: Context, secret: str) -> Session:
+    session_id, credential = unseal(context, "session", secret)
+    with context.store.transaction() as tx:
+        if not tx.sessions.has(session_id):
+            raise UnauthenticatedError("This session was ended. Sign in again.")
+        caller = caller_in(context.catalog(tx), bytes.fromhex(credential))
+    return Session(session_id, caller, context.notary.tag(f"form {session_id}".encode()).hex())
+
+
+def end_session(context: Context, session: Session) -> None:
+    with context.store.transaction() as tx:
+        tx.sessions.remove(session.id)
+
+
+def ticket_for(context: Context, caller: Caller) -> str:
+    """For a link that signs in. No route gives one out."""
+    return seal(context, "ticket", LIFETIME, caller.credential.hex())
+
+
+def redeem_ticket(context: Context, ticket: str) -> Caller:
+    credential = bytes.fromhex(unseal(context, "ticket", ticket))
+    with context.store.transaction() as tx:
+        return caller_in(context.catalog(tx), credential)
+
+
+def seal(context: Context, purpose: str, lifetime: timedelta, content: object) -> str:
+    """Its holder can read it, and nobody without the data folder can make one."""
+    body = urlsafe_b64encode(orjson.dumps([_after(context, lifetime), content])).decode()
+    return _tagged(context, purpose, body.rstrip("="))
+
+
+def unseal(context: Context, purpose: str, sealed: str) -> Any:
+    body = sealed.partition(".")[0]
+    if sealed.isascii() and compare_digest(sealed, _tagged(context, purpose, body)):
+        expires, content = orjson.loads(urlsafe_b64decode(body + "=="))
+        if context.stamp().at < expires:
+            return content
+    raise UnauthenticatedError("That has expired. Sign in again.")
+
+
+def _tagged(context: Context, purpose: str, body: str) -> str:
+    return f"{body}.{context.notary.tag(f'{purpose} {body}'.encode()).hex()}"
+
+
+def _after(context: Context, lifetime: timedelta) -> str:
+    return timestamp(datetime.fromisoformat(context.stamp().at) + lifetime)
