@@ -5,7 +5,7 @@ BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 PINS := deploy/requirements.txt
 
-.PHONY: install demo test check bench contracts wheel-check pins
+.PHONY: install demo test faults check bench contracts wheel-check pins
 
 install: $(VENV)/installed
 
@@ -25,6 +25,9 @@ demo: install
 
 test: $(VENV)/group-dev
 	$(BIN)/pytest -n 2 --dist worksteal $(ARGS)
+
+faults: $(VENV)/group-dev
+	$(BIN)/pytest tests/faults -rP --show-capture=stdout --fault-rounds 4 --fault-seed 1 $(ARGS)
 
 check: $(VENV)/group-dev
 	$(BIN)/ruff check .

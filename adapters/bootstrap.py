@@ -7,14 +7,15 @@ import socket
 import sys
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 
+import structlog
 import uvicorn
-from fastapi import FastAPI
+from starlette.types import ASGIApp
 
-from adapters.http.app import create_app
+from adapters.http.app import served_app
 from adapters.postgres.embedded import EmbeddedCluster
 from adapters.postgres.monitoring import PostgresProtectedStore
 from adapters.postgres.schema import migrate
@@ -23,12 +24,15 @@ from adapters.printing.letters import LetterPrinter
 from adapters.signing.notary import FolderNotary
 from adapters.solver.explainer import explain_elsewhere
 from adapters.stamps import stamp_now
-from adapters.telemetry import configure_logging
+from adapters.telemetry.logs import REQUESTS, configure_logging
+from adapters.telemetry.settings import exported_signals, telemetry_from_environment
 from domain.errors import ConflictError
+from domain.identity import IdentitySettings
 from domain.retention import Retention
 from domain.shape import adapter, shape
 from service.context import Context
 from service.log_identity import open_log
+from service.observer import Observer
 from service.ports import Stamp
 
 _WORKER_SETTINGS = "LENDGLASS_WORKER_SETTINGS"
@@ -41,6 +45,10 @@ class Settings:
     database_url: str
     data_dir: Path
     fairness_database_url: str | None = None
+    replica_database_url: str | None = None
+    identity: IdentitySettings | None = None
+    client_secret: str | None = None
+    log_level: str = "warning"
     retention: Retention = field(default_factory=Retention)
 
 
@@ -65,24 +73,46 @@ def running_database(data_dir: Path, database_url: str | None) -> Iterator[Datab
 
 
 @contextmanager
-def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context]:
-    """For acts that no key exists for. Joins the embedded cluster if a service is running it."""
+def joined_database(data_dir: Path, database_url: str | None) -> Iterator[Database]:
+    """The same, but it joins the embedded cluster if a service is running that."""
     with ExitStack() as stack:
         try:
-            url = stack.enter_context(running_database(data_dir, database_url)).service_url
+            database = stack.enter_context(running_database(data_dir, database_url))
         except ConflictError as error:
             if error.code != "already_running":
                 raise
-            url = EmbeddedCluster(data_dir).service_url
-        yield make_context(Settings(database_url=url, data_dir=data_dir))
+            cluster = EmbeddedCluster(data_dir)
+            database = Database(cluster.owner_url, cluster.service_url)
+        yield database
 
 
-def make_context(settings: Settings, stamp: Callable[[], Stamp] = stamp_now) -> Context:
-    store, notary = PostgresStore(settings.database_url), FolderNotary(settings.data_dir)
-    url = settings.fairness_database_url
-    protected = PostgresProtectedStore(url) if url else None
+@contextmanager
+def direct_context(data_dir: Path, database_url: str | None) -> Iterator[Context]:
+    """For acts that no key exists for."""
+    with joined_database(data_dir, database_url) as database:
+        settings = Settings(database_url=database.service_url, data_dir=data_dir)
+        with closing(make_context(settings)) as context:
+            yield context
+
+
+def make_context(
+    settings: Settings, stamp: Callable[[], Stamp] = stamp_now, observer: Observer | None = None
+) -> Context:
+    fairness_url, identity = settings.fairness_database_url, None
+    if settings.identity:
+        from adapters.identity import OpenIdProvider
+
+        identity = OpenIdProvider(settings.identity, settings.client_secret)
     return Context(
-        store, notary, LetterPrinter(), explain_elsewhere, stamp, settings.retention, protected
+        store=PostgresStore(settings.database_url, settings.replica_database_url),
+        protected=PostgresProtectedStore(fairness_url) if fairness_url else None,
+        notary=FolderNotary(settings.data_dir),
+        identity=identity,
+        printer=LetterPrinter(),
+        explain=explain_elsewhere,
+        observer=observer or Observer(),
+        stamp=stamp,
+        retention=settings.retention,
     )
 
 
@@ -97,11 +127,13 @@ def free_port(host: str, port: int) -> int:
 
 
 def serve(settings: Settings, host: str, port: int, workers: int) -> None:
+    exported_signals()  # A wrong setting should stop the service, and not each worker in turn.
     context = make_context(settings)
     open_log(context)
     context.close()
     os.environ[_WORKER_SETTINGS] = adapter(Settings).dump_json(settings).decode()
-    configure_logging()
+    configure_logging("info")
+    structlog.get_logger(REQUESTS).info("starting", url=f"http://{host}:{port}")
     uvicorn.run(
         f"{__name__}:worker_app",
         factory=True,
@@ -113,16 +145,19 @@ def serve(settings: Settings, host: str, port: int, workers: int) -> None:
         server_header=False,
         proxy_headers=False,
         ws="none",
-        timeout_graceful_shutdown=10,
+        timeout_graceful_shutdown=25,
+        timeout_keep_alive=75,  # Longer than a load balancer's, which is commonly 60.
         timeout_worker_healthcheck=60,
     )
 
 
-def worker_app() -> FastAPI:
-    configure_logging()
+def worker_app() -> ASGIApp:
+    settings = adapter(Settings).validate_json(os.environ[_WORKER_SETTINGS])
+    configure_logging(settings.log_level)
     if parent := multiprocessing.parent_process():
         threading.Thread(target=_follow, args=[parent], daemon=True).start()
-    return create_app(make_context(adapter(Settings).validate_json(os.environ[_WORKER_SETTINGS])))
+    telemetry = telemetry_from_environment()
+    return served_app(make_context(settings, observer=telemetry), telemetry)
 
 
 def _follow(parent: multiprocessing.process.BaseProcess) -> None:

@@ -27,6 +27,11 @@ def first_id_at(moment: str) -> str:
     return _id(max((datetime.fromisoformat(moment) - _EPOCH) // _MICROSECOND, 0), 0)
 
 
+def seconds_of(entry_id: str) -> float:
+    """When it was made, since 1970."""
+    return int(entry_id[:13].replace("-", ""), 16) / 1000
+
+
 def _id(microseconds: int, random: int) -> str:
     milliseconds, rest = divmod(microseconds, 1000)
     digits = f"{milliseconds:012x}7{rest * 4096 // 1000:03x}{1 << 63 | random:016x}"

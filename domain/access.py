@@ -72,6 +72,7 @@ class Caller:
     principal: str
     roles: tuple[Role, ...]
     credential: bytes
+    """The digest of its key. Empty where the identity provider vouched for it."""
 
     @cached_property
     def _acts(self) -> set[Act]:
@@ -83,7 +84,7 @@ class Caller:
     def require(self, act: Act) -> None:
         if act not in self._acts:
             roles = " or ".join(role for role, acts in GRANTS.items() if act in acts)
-            raise ForbiddenError(f"To {act.value}, a key needs the role {roles}.")
+            raise ForbiddenError(f"To {act.value}, you need the role {roles}.")
 
 
 @shape

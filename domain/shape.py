@@ -17,7 +17,9 @@ Number = int | float
 _NO_CONTROL_CHARACTERS = r"^[^\x00-\x1f\x7f]*$"
 _LINES = r"^[^\x00-\x08\x0b\x0c\x0e-\x1f\x7f]*$"
 _NAME, _DIGEST = r"^[a-z0-9][a-z0-9._@-]*$", r"^[0-9a-f]{64}$"
+_PRINCIPAL = r"^[a-z0-9][a-z0-9._@+'|:=/~-]*$"
 _PATTERN_MESSAGES = {
+    _PRINCIPAL: "must be a name or an email address, in lower case and without spaces",
     _NO_CONTROL_CHARACTERS: "must not contain a NUL or another control character",
     _LINES: "must not contain a control character, other than a line end or a tab",
     _NAME: "must be lower-case letters a to z and digits, with . _ @ or - between them",
@@ -25,6 +27,7 @@ _PATTERN_MESSAGES = {
 }
 
 Name = Annotated[str, Field(pattern=_NAME, max_length=100)]
+Principal = Annotated[str, Field(pattern=_PRINCIPAL, max_length=200)]
 Digest = Annotated[str, Field(pattern=_DIGEST)]
 Line = Annotated[str, Field(pattern=_NO_CONTROL_CHARACTERS, min_length=1, max_length=200)]
 A_LINE = re.compile(r"[^\x00-\x1f\x7f\ud800-\udfff]{1,200}")
@@ -43,7 +46,7 @@ _PLAIN_MESSAGES = {
     "tuple_type": "must be a list",
 }
 # pydantic tries each member of a union and puts the member's name in the path.
-_UNION_MEMBERS = {"int", "float", "str", "[key]"}
+_UNION_MEMBERS = {"int", "float", "str", "[key]", "constrained-str"}
 
 
 @dataclass_transform(frozen_default=True, kw_only_default=True)

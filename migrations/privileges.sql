@@ -1,4 +1,6 @@
 -- Run at every migration by the owner, so that a role which was made late gets its rights too.
+REVOKE EXECUTE ON FUNCTION erase FROM PUBLIC;
+
 DO $$
 DECLARE
     wanted text;

@@ -85,7 +85,7 @@ def _lines(context: Context, signed: Signed) -> Iterator[bytes]:
     start, erasures = 0, set()
     while start < signed.checkpoint.size:
         end = min(start + limits.PAGE_SIZE, signed.checkpoint.size)
-        with context.store.transaction() as tx:
+        with context.store.reading() as tx:
             page = tx.log.sealed(start, end)
         yield b"".join(map(write_line, page))
         erasures |= {entry.erasure for entry in page if entry.erasure}

@@ -14,6 +14,8 @@ from domain.errors import TamperedError, UnavailableError
 from domain.lifecycle import Shelf
 from domain.retention import Retention
 from domain.version import version_id
+from service.identity_port import IdentityProvider
+from service.observer import Observer
 from service.ports import Explainer, Notary, Printer, Stamp, Store, Transaction
 from service.report_ports import ProtectedStore
 
@@ -29,20 +31,19 @@ class Catalog:
     shelf: Shelf
 
 
+@dataclass(kw_only=True)
 class Context:
-    def __init__(
-        self,
-        store: Store,
-        notary: Notary,
-        printer: Printer,
-        explain: Explainer,
-        stamp: Callable[[], Stamp],
-        retention: Retention,
-        protected: ProtectedStore | None,
-    ) -> None:
-        self.store, self.notary, self.stamp, self.retention = store, notary, stamp, retention
-        self.printer, self.explain = printer, explain
-        self.protected = protected
+    store: Store
+    protected: ProtectedStore | None
+    notary: Notary
+    identity: IdentityProvider | None
+    printer: Printer
+    explain: Explainer
+    observer: Observer
+    stamp: Callable[[], Stamp]
+    retention: Retention
+
+    def __post_init__(self) -> None:
         self.log_fault: str | None = None
         """Why the log could not be signed when that was last tried."""
         self.last_catalog = Catalog("", {}, Shelf([]))

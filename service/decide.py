@@ -22,7 +22,7 @@ from domain.monitoring.traces import traces_of
 from domain.record import Reconsidering
 from domain.shape import read
 from domain.times import timestamp
-from service.authenticate import caller_in
+from service.authenticate import confirm
 from service.context import Catalog, Context
 from service.decisions import answer_again, with_receipt
 from service.ports import Claim, Earlier, NewDecision, Transaction
@@ -103,7 +103,7 @@ def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int
         catalog = context.catalog(tx, revision)
         for at, request in requests.items():
             try:
-                caller_in(catalog, request.caller.credential)
+                confirm(catalog, request.caller)
                 if request.claim in earlier:
                     answers[at] = _repeat(context, tx, request.claim, earlier[request.claim])
                 else:
@@ -121,6 +121,7 @@ def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int
                     answers[at] = made
         if fresh:
             tx.decisions.add(list(fresh.values()))
+    context.observer.decided([each.decision for each in fresh.values()])
     for at, (entry, *_) in fresh.items():
         answers[at] = with_receipt(context, entry.leaf_bytes, entry.salt, entry.payload)
     return answers

@@ -58,11 +58,12 @@ def shown_in_a_list(
 def count_decisions(
     context: Context, caller: Caller, wanted: DecisionFilter, by: Sequence[Grouping]
 ) -> list[dict[str, Any]]:
-    with context.store.transaction() as tx:
+    with context.store.reading() as tx:
         groups = tx.decisions.count(within_reach(caller, wanted), by, limits.COUNT_GROUPS + 1)
-        if len(groups) > limits.COUNT_GROUPS:
-            fault = Fault("by", f"makes more than {limits.COUNT_GROUPS:,} groups")
-            raise InvalidError("Narrow the filter, or export the decisions.", [fault])
+    if len(groups) > limits.COUNT_GROUPS:
+        fault = Fault("by", f"makes more than {limits.COUNT_GROUPS:,} groups")
+        raise InvalidError("Narrow the filter, or export the decisions.", [fault])
+    with context.store.transaction() as tx:
         context.record(
             tx, "decisions.searched", caller.principal, None, filter=wanted.redacted(), by=by
         )
@@ -91,7 +92,7 @@ def export_decisions(
 
 def pages_of(context: Context, wanted: DecisionFilter, before: str | None) -> Iterator[list[bytes]]:
     while True:
-        with context.store.transaction() as tx:
+        with context.store.reading() as tx:
             found = tx.decisions.find(wanted, before, limits.PAGE_SIZE)
         if not found:
             return

@@ -8,7 +8,7 @@ from pydantic import Field
 
 from domain.access import Act, Caller, KeyRecord, Role, key_digest
 from domain.errors import ConflictError, NotFoundError
-from domain.shape import Name, shape
+from domain.shape import Principal, shape
 from service.context import Context
 
 DATABASE_OWNER = Caller("(database owner)", ("admin",), b"")
@@ -17,7 +17,7 @@ DATABASE_OWNER = Caller("(database owner)", ("admin",), b"")
 
 @shape
 class KeyRequest:
-    principal: Name
+    principal: Principal
     """The person or system, under a name that outlasts any one key."""
     roles: Annotated[tuple[Role, ...], Field(min_length=1, max_length=6)]
 

@@ -1,6 +1,7 @@
 """Loads outcomes and protected attributes, and exports the next training set."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Container, Iterator, Sequence
 from datetime import date, timedelta
 from typing import Annotated, NamedTuple
 
@@ -12,7 +13,7 @@ from domain.access import Act, Caller
 from domain.errors import ConflictError, Fault
 from domain.record import Decision, read_decision
 from domain.retention import months_after
-from domain.shape import FaultsError, Line, Name, shape
+from domain.shape import FaultsError, Line, Name, Principal, refuse, shape
 from domain.times import Day
 from service.context import Context
 from service.decisions import export_decisions
@@ -25,7 +26,7 @@ _Share = Annotated[float, Field(ge=0, le=1)]
 
 @shape
 class About:
-    """Names a decision, or else an application's latest."""
+    """Names a decision, or else an application."""
 
     decision_id: EntryId | None = None
     application_id: Line | None = None
@@ -43,7 +44,7 @@ class Attributes(About):
         dict[Name, Line | Annotated[dict[Line, _Share], Field(max_length=limits.GROUPS)]],
         Field(max_length=20),
     ]
-    """For each, a group, or the probability of each group."""
+    """For each, a group, or the probability of each group. An empty object clears it."""
 
     def __post_init__(self) -> None:
         for name, given in self.attributes.items():
@@ -53,7 +54,7 @@ class Attributes(About):
 
 @shape
 class Load:
-    actor: Name | None = None
+    actor: Principal | None = None
     """The originator whose application ids these are. Needed where several use the same one."""
 
 
@@ -65,6 +66,16 @@ class OutcomeLoad(Load):
 @shape
 class AttributeLoad(Load):
     items: Annotated[list[Attributes], Field(max_length=limits.BATCH_SIZE)]
+
+    def __post_init__(self) -> None:
+        groups = {
+            (k, g) for each in self.items for k, v in each.attributes.items() for g in _shares(v)
+        }
+        refuse(
+            Fault(f"items.{name}", f"may have at most {limits.GROUPS} groups. Put it in bands.")
+            for name, count in Counter(name for name, _ in groups).items()
+            if count > limits.GROUPS
+        )
 
 
 @shape
@@ -88,18 +99,19 @@ def load_outcomes(context: Context, caller: Caller, load: OutcomeLoad) -> Loaded
     with context.store.transaction() as tx:
         matched, unmatched = _matched(tx, load, load.items)
         tx.reports.lock_repayments()
-        known, new = tx.reports.repayments([found[-1][0] for found in matched.values()]), {}
-        stored = 0
-        for place, (*_, (decision, day)) in matched.items():
-            given, earlier = (
-                Repayment(load.items[place].bad, load.items[place].observed_on),
-                known.get(decision),
-            )
-            if not day <= given.observed_on <= _day_after(today):
-                unmatched[place] = (
-                    f"observed_on must be from the day of the decision, {day}, to today"
-                )
-            elif earlier is None or (given != earlier and given.observed_on >= earlier.observed_on):
+        known = tx.reports.repayments([each for found in matched.values() for each, _ in found])
+        told = {(f[0], load.items[at].observed_on, load.items[at].bad) for at, f in matched.items()}
+        new, stored = {}, 0
+        for place, found in matched.items():
+            given = Repayment(load.items[place].bad, load.items[place].observed_on)
+            decision = _booked(found, known, given.observed_on)
+            if decision is None or given.observed_on > _day_after(today):
+                unmatched[place] = f"observed_on must be from {found[0][1]}, when decided, to today"
+            elif (found[0], given.observed_on, not given.bad) in told:
+                unmatched[place] = "it is given as both good and bad on that day"
+            elif decision not in known or (
+                given != known[decision] and given.observed_on >= known[decision].observed_on
+            ):
                 known[decision] = new[decision] = given
                 stored += 1
         tx.log.append(
@@ -184,6 +196,12 @@ def _matched(
         else:
             unmatched[place] = "several originators use this id" if own else "no decision matches"
     return matched, unmatched
+
+
+def _booked(found: list[tuple[str, str]], known: Container[str], observed_on: str) -> str | None:
+    """An application is one loan: that of its decision with an outcome, or else of its latest."""
+    earlier = [decision for decision, day in reversed(found) if day <= observed_on]
+    return max(earlier, key=known.__contains__, default=None)
 
 
 def _shares(given: str | dict[str, float]) -> dict[str, float]:

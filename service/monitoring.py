@@ -9,7 +9,7 @@ from pydantic import Field
 from domain.access import Act, Caller
 from domain.decision import Decider
 from domain.errors import Fault, InvalidError
-from domain.monitoring.fairness import BAD, SMALL, Fairness, FairnessCounter
+from domain.monitoring.fairness import BAD, SMALL, Fairness, FairnessCounter, require_reference
 from domain.monitoring.performance import ONLY_BOOKED, Performance, PerformanceCounter
 from domain.monitoring.stability import Stability, StabilityCounter
 from domain.monitoring.traces import Traces
@@ -87,7 +87,7 @@ class FairnessReport(Subject):
 
 def stability(context: Context, caller: Caller, asked: StabilityQuery) -> StabilityReport:
     caller.require(Act.MONITOR)
-    with context.store.transaction(snapshot=True) as tx:
+    with context.store.reading() as tx:
         subject, decider, period = _scoped(context, tx, asked)
         wanted = DecisionFilter(model_version=period.version, start=period.start, end=period.end)
         reasons = tx.decisions.count(wanted, ["reason"], None)
@@ -110,7 +110,7 @@ def recent_stability(context: Context, caller: Caller) -> dict[str, Stability]:
     """Of each live model, over the last 30 days."""
     caller.require(Act.MONITOR)
     start = timestamp(datetime.fromisoformat(context.stamp().at) - _RECENT)
-    with context.store.transaction(snapshot=True) as tx:
+    with context.store.reading() as tx:
         return {
             model: _count(tx, context.decider(tx, version), Period(version, start, None)).result()
             for model, version in context.catalog(tx).shelf.live.items()
@@ -119,7 +119,7 @@ def recent_stability(context: Context, caller: Caller) -> dict[str, Stability]:
 
 def performance(context: Context, caller: Caller, asked: PerformanceQuery) -> PerformanceReport:
     caller.require(Act.MONITOR)
-    with context.store.transaction(snapshot=True) as tx:
+    with context.store.reading() as tx:
         subject, decider, period = _scoped(context, tx, asked)
         counter, months = PerformanceCounter(decider.version.scale), _months(decider, asked)
         for each in tx.reports.loans(period, months):
@@ -128,6 +128,7 @@ def performance(context: Context, caller: Caller, asked: PerformanceQuery) -> Pe
                 each.performance == BAD,
                 each.mature,
                 each.months,
+                each.granted,
             )
     return PerformanceReport(**vars(subject), **vars(counter.result()), months=months)
 
@@ -135,12 +136,13 @@ def performance(context: Context, caller: Caller, asked: PerformanceQuery) -> Pe
 def fairness(context: Context, caller: Caller, asked: FairnessQuery) -> FairnessReport:
     """Whoever may not see individuals' attributes is not shown a small group either.
 
-    Nor a part of a day: two periods that differ by one decision would give its group away.
+    Nor a part of a month: two periods that differ by one decision would give its group away.
     """
     caller.require(Act.READ_FAIRNESS)
     for name, moment in {"from": asked.start, "to": asked.end}.items():
-        if moment and not caller.may(Act.KEEP_PROTECTED) and "T00:00:00.000000" not in moment:
-            raise InvalidError("The query is not valid.", [Fault(name, "must be a whole day")])
+        if moment and not caller.may(Act.KEEP_PROTECTED) and "-01T00:00:00.000000" not in moment:
+            fault = Fault(name, "must be the first day of a month, for this role")
+            raise InvalidError("The query is not valid.", [fault])
     store = protected_store(context)
     with context.store.transaction() as tx:
         subject, decider, period = _scoped(context, tx, asked)
@@ -165,6 +167,7 @@ def fairness(context: Context, caller: Caller, asked: FairnessQuery) -> Fairness
         reports[attribute] = counter.result(
             asked.reference, least=0 if caller.may(Act.KEEP_PROTECTED) else SMALL
         )
+    require_reference(reports.values(), asked.reference)
     return FairnessReport(**vars(subject), attributes=reports)
 
 

@@ -3,7 +3,7 @@
 from domain import limits
 from domain.errors import Fault, InvalidError, NotFoundError
 from domain.record import read_decision
-from domain.shape import Line, Name, shape
+from domain.shape import Line, Principal, shape
 from service.integrity import intact_payload
 from service.ports import Transaction
 from service.query import IDENTIFIERS, DecisionFilter, EntryId
@@ -16,7 +16,7 @@ class Person:
     decision_id: EntryId | None = None
     application_id: Line | None = None
     applicant_ref: Line | None = None
-    actor: Name | None = None
+    actor: Principal | None = None
     """The originator whose identifiers these are. Needed where several use the same one."""
 
 

@@ -298,4 +298,7 @@ class Store(Protocol):
         With `snapshot`, every read sees the database as the first one did.
         """
 
+    def reading(self) -> AbstractContextManager[Transaction]:
+        """A snapshot that only reads, and may be a replica's. It has all that was committed."""
+
     def close(self) -> None: ...

@@ -55,7 +55,8 @@ def prove_inclusion(context: Context, caller: Caller, decision_id: str) -> Inclu
 
 def prove_consistency(context: Context, earlier: int) -> ConsistencyProof:
     signed = last_signed(context)
-    if not 0 < earlier <= (size := signed.checkpoint.size):
+    size = signed.checkpoint.size
+    if not 0 < earlier <= size:
         fault = Fault("from", f"must be from 1 to {size}, the size of the log")
         raise InvalidError("The log has not had that size.", [fault])
     with context.store.transaction() as tx:

@@ -8,7 +8,7 @@ from pydantic import Field
 from domain import limits
 from domain.audit.entry import Kind
 from domain.outcome import Outcome
-from domain.shape import Digest, Line, Name, adapter, shape
+from domain.shape import Digest, Line, Name, Principal, adapter, shape
 from domain.times import DayOrTime
 
 EntryId = Annotated[str, Field(pattern=r"^[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}$")]
@@ -40,7 +40,7 @@ class DecisionFilter:
     model_version: Digest | None = None
     reason: Line | None = None
     """A reason code that the decision gave."""
-    actor: Name | None = None
+    actor: Principal | None = None
     """The principal whose application it is."""
     min_score: float | None = None
     max_score: float | None = None

@@ -7,7 +7,7 @@ from uuid import UUID
 from pydantic import AfterValidator
 
 from domain.access import Caller
-from domain.shape import Name, shape
+from domain.shape import Principal, shape
 from domain.times import timestamp
 from service.context import Context
 from service.decisions import shown_in_a_list, within_reach
@@ -24,7 +24,7 @@ def _a_cursor(text: str) -> str:
 
 @shape
 class QueueSearch:
-    actor: Name | None = None
+    actor: Principal | None = None
     """The originator."""
     cursor: Annotated[str, AfterValidator(_a_cursor)] | None = None
     limit: PageSize = 50

@@ -86,4 +86,6 @@ def _replay(context: Context, tx: Transaction, entries: Sequence[StoredEntry]) -
             Replay(decision_id=i, status="mismatch" if found else "match", differences=tuple(found))
             for i, found in zip(payloads, compared, strict=True)
         ]
+    for status, count in Counter(each.status for each in results).items():
+        context.observer.replayed(status, count)
     return results

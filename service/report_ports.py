@@ -23,6 +23,8 @@ class Chunk(NamedTuple):
     traces: bytes
     months: Ints
     """In which each was decided, counted from year 0."""
+    granted: Flags
+    """Whether the model or a reviewer offered credit."""
     mature: Flags
     performance: Ints
     """0 where no outcome is known, 1 for good and 2 for bad."""

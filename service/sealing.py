@@ -66,6 +66,8 @@ def extend(
     start, new = tree.size, list(filter(admits, queued))
     tx.tree.add(start, new, [node for each in new for node in tree.append(each.hash)])
     tx.tree.set_head(tagged_head(context, tree))
+    if new:
+        context.observer.sealed(new[0].id)
     return len(queued)
 
 

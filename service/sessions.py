@@ -10,7 +10,7 @@ import orjson
 from domain.access import Caller
 from domain.errors import UnauthenticatedError
 from domain.times import timestamp
-from service.authenticate import caller_in
+from service.authenticate import caller_in, confirm
 from service.context import Context
 
 LIFETIME = timedelta(hours=8)
@@ -23,22 +23,24 @@ class Session(NamedTuple):
     """Shows that a form came from one of this session's own pages."""
 
 
-def start_session(context: Context, caller: Caller) -> str:
+def start_session(context: Context, caller: Caller, lifetime: timedelta) -> str:
     """Returns the secret that resumes it."""
     with context.store.transaction() as tx:
         leaf = context.record(
             tx, "session.started", caller.principal, None, roles=caller.roles
         ).leaf
-        tx.sessions.add(leaf.id, leaf.at, _after(context, LIFETIME))
-    return seal(context, "session", LIFETIME, [leaf.id, caller.credential.hex()])
+        tx.sessions.add(leaf.id, leaf.at, _after(context, lifetime))
+    whose = [caller.principal, caller.roles, caller.credential.hex()]
+    return seal(context, "session", lifetime, [leaf.id, *whose])
 
 
 def resume_session(context: Context, secret: str) -> Session:
-    session_id, credential = unseal(context, "session", secret)
+    session_id, principal, roles, credential = unseal(context, "session", secret)
+    caller = Caller(principal, tuple(roles), bytes.fromhex(credential))
     with context.store.transaction() as tx:
         if not tx.sessions.has(session_id):
             raise UnauthenticatedError("This session was ended. Sign in again.")
-        caller = caller_in(context.catalog(tx), bytes.fromhex(credential))
+        confirm(context.catalog(tx), caller)
     return Session(session_id, caller, context.notary.tag(f"form {session_id}".encode()).hex())
 
 

@@ -26,6 +26,8 @@ structlog.configure(
 def pytest_addoption(parser):
     parser.addoption("--containers", action="store_true", help="Run PostgreSQL in Docker.")
     parser.addoption("--no-skips", action="store_true", help="Count a skipped test as failed.")
+    parser.addoption("--fault-rounds", type=int, default=1, help="How often each fault strikes.")
+    parser.addoption("--fault-seed", type=int, default=0)
 
 
 @pytest.hookimpl(wrapper=True)

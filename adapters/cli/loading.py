@@ -1,5 +1,6 @@
 """Sends files of outcomes and protected attributes to the service, and fetches a training set."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from typing import Annotated, Any
@@ -24,6 +25,7 @@ def load_outcomes(
     data: InputFile,
     target: Annotated[str, typer.Option(help="The column of outcomes.")],
     bad: Annotated[str, typer.Option(help="Its value for a bad outcome.")],
+    good: Annotated[str | None, typer.Option(help="Needed where no row is bad.")] = None,
     id_column: Id = "application_id",
     observed: Annotated[str | None, typer.Option(help="The column of the days observed.")] = None,
     observed_on: Annotated[str | None, typer.Option(help="Or one day for all: 2027-01-31.")] = None,
@@ -40,6 +42,7 @@ def load_outcomes(
     from adapters.files.dates import read_dates
     from adapters.files.observations import identities
     from adapters.files.table import read_table
+    from service.loading import LoanOutcome
 
     if bool(observed) == bool(observed_on):
         raise InvalidError("Say when the outcomes were observed, with --observed or --observed-on.")
@@ -49,6 +52,11 @@ def load_outcomes(
     require_whole_rows(table)
     known, is_bad = read_outcomes(table, target, bad, both=False)
     rows = np.flatnonzero(known).tolist()
+    if rows and not is_bad.any() and (only := table.columns[target][rows[0]]) != good:
+        raise InvalidError(
+            f"No row of {target} is {bad}. If {only} means good, add --good {only}. "
+            "If it means bad, give it as --bad."
+        )
     days = (
         read_dates(table, observed, known, date_format)
         if observed and rows
@@ -57,7 +65,7 @@ def load_outcomes(
     about = zip(identities(table, id_column, rows), is_bad[known].tolist(), days, strict=True)
     items = [each | {"bad": flag, "observed_on": str(day)} for each, flag, day in about]
     say(f"{len(rows):,} of {len(known):,} rows have an outcome, {is_bad.sum():,} of them bad.")
-    _send("/monitoring/outcomes", items, table.lines[known].tolist(), actor)
+    _send("outcomes", LoanOutcome, items, table.lines[known].tolist(), actor)
 
 
 @app.command()
@@ -76,6 +84,7 @@ def load_protected(
     from adapters.files.cells import ReadOptions
     from adapters.files.observations import columns_of_attribute, identities, read_groups
     from adapters.files.table import read_table
+    from service.loading import Attributes
 
     named, options = (
         list(map(columns_of_attribute, attribute)),
@@ -85,11 +94,14 @@ def load_protected(
         data, [id_column, *(each for _, columns in named for each in columns)], options
     )
     require_whole_rows(table)
-    names = [name.lower().replace(" ", "_") for name, _ in named]
+    names = [re.sub("[^a-z0-9]+", "_", name.lower()).strip("_") for name, _ in named]
     groups = zip(*(read_groups(table, each, options) for each in attribute), strict=True)
     about = zip(identities(table, id_column, range(len(table.lines))), groups, strict=True)
-    items = [each | {"attributes": dict(zip(names, own, strict=True))} for each, own in about]
-    _send("/monitoring/protected", items, table.lines.tolist(), actor)
+    items = [
+        each | {"attributes": {k: v for k, v in zip(names, own, strict=True) if any(v.values())}}
+        for each, own in about
+    ]
+    _send("protected", Attributes, items, table.lines.tolist(), actor)
 
 
 @app.command()
@@ -98,12 +110,18 @@ def training_set(out: Out, scope: Scope = None) -> None:
     Client.from_environment().download("/monitoring/training-set", out, **filters_of(scope))
 
 
-def _send(path: str, items: list[dict[str, Any]], lines: Sequence[int], actor: str | None) -> None:
+def _send(
+    what: str, kind: type, items: list[dict[str, Any]], lines: Sequence[int], actor: str | None
+) -> None:
+    """All are checked before any is sent."""
+    from domain.shape import read
+
+    for item, line in zip(items, lines, strict=True):
+        read(kind, item, f"row on line {line}")
     client, totals = Client.from_environment(), Counter[str]()
     for start in range(0, len(items), limits.BATCH_SIZE):
-        loaded = client.post(
-            path, {"items": items[start : start + limits.BATCH_SIZE], "actor": actor}
-        )
+        part = {"items": items[start : start + limits.BATCH_SIZE], "actor": actor}
+        loaded = client.post(f"/monitoring/{what}", part)
         for place, why in loaded["unmatched"].items():
             typer.echo(f"Line {lines[start + int(place)]}: {why}")
         totals.update(loaded | {"unmatched": len(loaded["unmatched"])})

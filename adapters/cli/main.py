@@ -6,6 +6,7 @@ import typer
 
 from adapters.cli import (
     audit,
+    backups,
     batch,
     cases,
     decisions,
@@ -35,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,  # They would show variables, which hold applicants' data.
     rich_markup_mode=None,
 )
-for commands in (demo, serving, drafting, modelling, evaluating, batch, replay):
+for commands in (demo, serving, backups, drafting, modelling, evaluating, batch, replay):
     app.add_typer(commands.app)
 models.app.add_typer(trials.app)
 models.app.add_typer(documenting.app)

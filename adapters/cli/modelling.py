@@ -7,7 +7,7 @@ import typer
 
 from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet, model_name
 from adapters.cli.output import say
-from adapters.files.disk import read_text, refuse_to_overwrite, write_file
+from adapters.files.disk import read_bytes, read_text, refuse_to_overwrite, write_file
 from domain.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -84,7 +84,7 @@ def import_model(
     from domain.training.spec_text import parse_spec
 
     refuse_to_overwrite(out, model, spec, data)
-    foreign = read_model(body := model.read_bytes())
+    foreign = read_model(body := read_bytes(model))
     written = parse_spec(read_text(spec)) if spec else {}
     importer = importer_of(foreign, model_name(model), written, data is not None)
     sample = _sample(data, importer.spec, ReadOptions(encoding, decimal, percent, sheet))
@@ -118,7 +118,7 @@ def score(
     from domain.version import read_version
 
     refuse_to_overwrite(out, version, data)
-    scorer = Scorer(read_version(version.read_bytes()))
+    scorer = Scorer(read_version(read_bytes(version)))
     options = ReadOptions(encoding, decimal, percent, sheet)
     rows, refused = score_file(scorer, data, out, keep or [], options)
     say(f"Scored {rows - refused:,} of {rows:,} rows." + " See the error column." * bool(refused))

@@ -10,7 +10,7 @@ import typer
 from adapters.cli.client import Client
 from adapters.cli.options import InputFile, Json, Out
 from adapters.cli.output import print_json, print_table, say
-from adapters.files.disk import refuse_to_overwrite, write_file
+from adapters.files.disk import read_bytes, refuse_to_overwrite, write_file
 from domain.errors import NotFoundError
 
 app = typer.Typer(help="Submit, approve and activate model versions.", no_args_is_help=True)
@@ -22,9 +22,7 @@ VersionOrFile = Annotated[str, typer.Argument(help="A version's id, or its file.
 @app.command()
 def submit(version: InputFile) -> None:
     """Submit a trained version for approval, and print its id."""
-    record = (
-        Client.from_environment().send("POST", "/versions", content=version.read_bytes()).json()
-    )
+    record = Client.from_environment().send("POST", "/versions", content=read_bytes(version)).json()
     _report(record)
     typer.echo(record["id"])
 
@@ -109,7 +107,7 @@ def export(
 def fetch_version(version: str) -> tuple[bytes, Any]:
     """A version's bytes, with the service's record of it unless it is a file."""
     if Path(version).is_file():
-        return Path(version).read_bytes(), None
+        return read_bytes(Path(version)), None
     if not re.fullmatch("[0-9a-f]+", version):
         raise NotFoundError(f"{version} is neither a file nor a version's id.")
     client = Client.from_environment()

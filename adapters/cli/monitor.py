@@ -11,7 +11,7 @@ from adapters.cli import monitor_tables
 from adapters.cli.client import Client
 from adapters.cli.options import Decimal, Encoding, InputFile, Json, Percent, Sheet, filters_of
 from adapters.cli.output import print_json, say
-from adapters.files.disk import read_text
+from adapters.files.disk import read_bytes, read_text
 from domain.errors import InvalidError
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ Data = Annotated[
 ]
 Target = Annotated[str | None, typer.Option(help="The file's column of outcomes.")]
 Bad = Annotated[str | None, typer.Option(help="Its value for a bad outcome.")]
+_ALARMING = 0.01
 ATTRIBUTE = "A column of groups; or NAME=COLUMN,COLUMN,... for columns of probabilities."
 
 
@@ -48,12 +49,18 @@ def stability(
     if version or data:
         from domain.monitoring.stability import StabilityCounter
 
-        decider, file = _assessed(version, data, [], (encoding, decimal, percent, sheet))
+        decider, file = _assessed(scope, version, data, [], (encoding, decimal, percent, sheet))
         (counter := StabilityCounter(decider)).add(file.traces)
-        report = asdict(counter.result())
+        report: Any = asdict(counter.result()) | {"invalid": int((~file.valid).sum())}
+        if report["invalid"] >= _ALARMING * len(file.valid):
+            report["alerts"].append(
+                f"{report['invalid']:,} rows are outside what the version takes"
+            )
     else:
         report = Client.from_environment().get("/monitoring/stability", **filters_of(scope))
-    _show(report, monitor_tables.print_stability, as_json, report["alerts"])
+    months = (report.get("months") or {}).items()
+    alerts = report["alerts"] + [f"{month}: {a}" for month, own in months for a in own["alerts"]]
+    _show(report, monitor_tables.print_stability, as_json, alerts)
 
 
 @app.command()
@@ -84,7 +91,7 @@ def performance(
         if not (target and bad):
             raise InvalidError("Name the file's outcomes, with --target and --bad.")
         decider, file = _assessed(
-            version, data, [target, date], (encoding, decimal, percent, sheet)
+            scope, version, data, [target, date], (encoding, decimal, percent, sheet)
         )
         known, months = file.performance(target, bad), np.zeros(file.valid.sum(), np.int64)
         if date:
@@ -92,7 +99,7 @@ def performance(
                 read_dates(file.table, date, file.valid, date_format).astype("M8[M]").astype(int)
                 + 1970 * 12
             )
-        counter = PerformanceCounter(decider.version.scale, by_outcome=False)
+        counter = PerformanceCounter(decider.version.scale)
         counter.add(file.traces, known == BAD, known > 0, months)
         report = asdict(counter.result())
     else:
@@ -121,22 +128,24 @@ def fairness(
 
         from adapters.files.cells import ReadOptions
         from adapters.files.observations import columns_of_attribute, read_groups
-        from domain.monitoring.fairness import FairnessCounter
+        from domain.monitoring.fairness import FairnessCounter, require_reference
 
         if not attribute:
             raise InvalidError("Name the file's groups, with --attribute.")
         columns = [column for each in attribute for column in columns_of_attribute(each)[1]]
         decider, file = _assessed(
-            version, data, [target, *columns], (encoding, decimal, percent, sheet)
+            scope, version, data, [target, *columns], (encoding, decimal, percent, sheet)
         )
-        report: Any = {"attributes": {}}
+        found = {}
         for each in attribute:
             people = read_groups(file.table, each, ReadOptions(encoding, decimal, percent, sheet))
             counter = FairnessCounter(decider)
             counter.add(
                 file.traces, people, np.flatnonzero(file.valid), file.performance(target, bad)
             )
-            report["attributes"][columns_of_attribute(each)[0]] = asdict(counter.result(reference))
+            found[columns_of_attribute(each)[0]] = counter.result(reference)
+        require_reference(found.values(), reference)
+        report: Any = {"attributes": {name: asdict(each) for name, each in found.items()}}
     else:
         query = {
             "attribute": attribute[0] if attribute else None,
@@ -200,7 +209,11 @@ def alternatives(
 
 
 def _assessed(
-    version: Path | None, data: Path | None, others: list[str | None], options: tuple[Any, ...]
+    scope: list[str] | None,
+    version: Path | None,
+    data: Path | None,
+    others: list[str | None],
+    options: tuple[Any, ...],
 ) -> tuple["Decider", "AssessedFile"]:
     from adapters.files.assessed import AssessedFile
     from adapters.files.cells import ReadOptions
@@ -208,7 +221,9 @@ def _assessed(
 
     if not (version and data):
         raise InvalidError("To report on a file, give both --version and --data.")
-    decider = Decider(version.read_bytes())
+    if scope:
+        raise InvalidError(f"{scope[0]} chooses from the log, and a file is taken whole.")
+    decider = Decider(read_bytes(version))
     file = AssessedFile(decider, data, list(filter(None, others)), ReadOptions(*options))
     if invalid := int((~file.valid).sum()):
         say(f"{invalid:,} rows are not valid, and are left out. `lendglass score` says why.")

@@ -1,11 +1,16 @@
 """Running the service."""
 
-from typing import Annotated
+import os
+import tomllib
+from pathlib import Path
+from typing import Annotated, Literal
 
 import typer
 
 from adapters.cli.options import DEFAULT_DATA_DIR, DEFAULT_PORT, DatabaseUrl, DataDir, Port, Workers
 from adapters.cli.output import say
+from adapters.files.disk import read_text
+from domain.errors import MalformedError
 
 app = typer.Typer()
 
@@ -21,6 +26,25 @@ def serve(
             help="The same database, as a role in lendglass_fairness.",
         ),
     ] = None,
+    replica_database_url: Annotated[
+        str | None,
+        typer.Option(
+            envvar="LENDGLASS_REPLICA_DATABASE_URL", help="A standby, for reports and exports."
+        ),
+    ] = None,
+    identity: Annotated[
+        Path | None,
+        typer.Option(
+            envvar="LENDGLASS_IDENTITY",
+            exists=True,
+            dir_okay=False,
+            help="A TOML file that sets up OpenID Connect.",
+        ),
+    ] = None,
+    log_level: Annotated[
+        Literal["warning", "info"],
+        typer.Option(envvar="LENDGLASS_LOG_LEVEL", help="info adds a line for each request."),
+    ] = "warning",
     host: Annotated[str, typer.Option(envvar="LENDGLASS_HOST")] = "127.0.0.1",
     port: Port = DEFAULT_PORT,
     workers: Workers = 1,
@@ -34,16 +58,27 @@ def serve(
 ) -> None:
     """Run the service. There is no default key: `keys bootstrap` makes the first."""
     from adapters import bootstrap
+    from domain.identity import IdentitySettings
     from domain.retention import Retention
+    from domain.shape import read
 
+    provider = None
+    if identity:
+        try:
+            provider = read(IdentitySettings, tomllib.loads(read_text(identity)), "identity file")
+        except tomllib.TOMLDecodeError as error:
+            raise MalformedError(f"{identity} is not TOML: {error}.") from None
     retention = Retention(retention_months, minimum_months)
     port = bootstrap.free_port(host, port)
     with bootstrap.running_database(data_dir, database_url) as database:
-        say(f"Serving on http://{host}:{port}")
         settings = bootstrap.Settings(
             database_url=database.service_url,
             data_dir=data_dir,
             retention=retention,
+            replica_database_url=replica_database_url,
+            identity=provider,
+            client_secret=os.environ.get("LENDGLASS_CLIENT_SECRET"),
+            log_level=log_level,
             fairness_database_url=fairness_database_url or database.fairness_url,
         )
         bootstrap.serve(settings, host, port, workers)

@@ -11,9 +11,11 @@ from starlette.exceptions import HTTPException
 from adapters.console import acting, audit, decisions, entering, explorer, models, monitoring
 from adapters.console.visit import Visit
 from adapters.http.problems import status_of
+from adapters.telemetry.requests import WITHOUT_FASTAPIS_OWN
 from domain.errors import LendglassError, NotFoundError, UnauthenticatedError
 from service.context import Context
 
+PAGES = (entering, explorer, decisions, acting, models, monitoring, audit)
 _HEADERS = {
     "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
     "img-src 'self'; connect-src 'self'; form-action 'self'; base-uri 'none'; "
@@ -25,9 +27,9 @@ _HEADERS = {
 
 
 def mount_console(app: FastAPI, context: Context | None) -> None:
-    console = FastAPI(openapi_url=None, redirect_slashes=False, telemetry={"logs": False})
+    console = FastAPI(openapi_url=None, redirect_slashes=False, telemetry=WITHOUT_FASTAPIS_OWN)
     console.state.context = context
-    for module in (entering, explorer, decisions, acting, models, monitoring, audit):
+    for module in PAGES:
         console.include_router(module.router)
     console.mount("/static", StaticFiles(packages=[(__package__, "static")]))
     console.middleware("http")(_with_headers)

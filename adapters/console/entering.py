@@ -1,18 +1,22 @@
 """Signing in and out."""
 
 import re
+from datetime import timedelta
 
 from fastapi import APIRouter, Response
+from fastapi.responses import RedirectResponse
 
 from adapters.console.visit import COOKIE, Anyone, SignedIn, Visit
 from domain.access import Caller
 from domain.errors import ForbiddenError
+from domain.identity import LOOPBACK
 from service import sessions
 from service.authenticate import authenticate
+from service.single_sign_on import PATIENCE, begin_sign_on, finish_sign_on
 
 router = APIRouter()
 
-_LOOPBACK = ("localhost", "127.0.0.1", "::1")
+_SIGN_ON = "lendglass_sign_on"
 _A_PATH = re.compile(r"/[!-~]*")
 
 
@@ -33,12 +37,27 @@ def sign_in(visit: Anyone) -> Response:
     if _is_remote(visit) and visit.request.headers.get("origin", "").startswith("http://"):
         raise ForbiddenError("From another machine, the console needs HTTPS.")
     caller = authenticate(visit.context, visit.fields.get("key", "").strip())
-    return _enter(visit, caller, visit.fields.get("next", "/"))
+    return _enter(visit, caller, sessions.LIFETIME, visit.fields.get("next", "/"))
 
 
 @router.get("/enter")
 def enter_by_link(visit: Anyone) -> Response:
-    return _enter(visit, sessions.redeem_ticket(visit.context, visit.fields.get("ticket", "")), "/")
+    caller = sessions.redeem_ticket(visit.context, visit.fields.get("ticket", ""))
+    return _enter(visit, caller, sessions.LIFETIME, "/")
+
+
+@router.get("/sso")
+def go_to_the_provider(visit: Anyone) -> Response:
+    url, kept = begin_sign_on(visit.context, visit.fields.get("next", "/")[:1000])
+    return _with_cookie(visit, RedirectResponse(url, 303), _SIGN_ON, kept, PATIENCE)
+
+
+@router.get("/sso/callback")
+def return_from_the_provider(visit: Anyone) -> Response:
+    kept, state = visit.request.cookies.get(_SIGN_ON, ""), visit.fields.get("state", "")
+    response = _enter(visit, *finish_sign_on(visit.context, kept, state, visit.fields.get("code")))
+    response.delete_cookie(_SIGN_ON, "/console")
+    return response
 
 
 @router.post("/sign-out")
@@ -50,13 +69,19 @@ def sign_out(visit: SignedIn) -> Response:
     return response
 
 
-def _enter(visit: Visit, caller: Caller, wanted: str) -> Response:
-    inside = _A_PATH.fullmatch(wanted) and not wanted.startswith("/enter")
-    response = visit.redirect(wanted if inside else "/")
+def _enter(visit: Visit, caller: Caller, lifetime: timedelta, wanted: str) -> Response:
+    inside = _A_PATH.fullmatch(wanted) and not wanted.startswith(("/enter", "/sso", "/sign-in"))
+    secret = sessions.start_session(visit.context, caller, lifetime)
+    return _with_cookie(visit, visit.redirect(wanted if inside else "/"), COOKIE, secret, lifetime)
+
+
+def _with_cookie(
+    visit: Visit, response: Response, name: str, value: str, lifetime: timedelta
+) -> Response:
     response.set_cookie(
-        COOKIE,
-        sessions.start_session(visit.context, caller),
-        max_age=int(sessions.LIFETIME.total_seconds()),
+        name,
+        value,
+        max_age=int(lifetime.total_seconds()),
         path="/console",
         secure=_is_remote(visit) or visit.request.headers.get("origin", "").startswith("https"),
         httponly=True,
@@ -66,4 +91,4 @@ def _enter(visit: Visit, caller: Caller, wanted: str) -> Response:
 
 
 def _is_remote(visit: Visit) -> bool:
-    return visit.request.url.hostname not in _LOOPBACK
+    return visit.request.url.hostname not in LOOPBACK

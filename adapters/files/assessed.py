@@ -40,6 +40,8 @@ class AssessedFile:
 
     def performance(self, target: str | None, bad: str | None) -> Ints:
         """Of the valid rows: 0 where unknown, 1 for good and 2 for bad."""
+        if bool(target) != bool(bad):
+            raise InvalidError("Give both --target and --bad, or neither.")
         if not (target and bad):
             return np.zeros(len(self.traces.scores), np.int64)
         known, is_bad = read_outcomes(self.table, target, bad)

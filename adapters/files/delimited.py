@@ -14,6 +14,7 @@ from pyarrow import csv as arrow_csv
 
 from adapters.files import header
 from adapters.files.cells import Column, ReadOptions, Table
+from adapters.files.size import require_small_text
 from domain.arrays import Ints
 from domain.errors import InvalidError, MalformedError
 
@@ -30,6 +31,7 @@ class _Layout(NamedTuple):
 
 def read_delimited(path: Path, wanted: Collection[str], options: ReadOptions, every: bool) -> Table:
     try:
+        require_small_text(path)
         layout = _find_layout(path, wanted, options)
         cells, skipped = _read_cells(path, layout, options)
     except (UnicodeError, pa.ArrowInvalid, OSError, csv.Error) as error:

@@ -6,12 +6,20 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 
-from domain.errors import InvalidError, MalformedError
+from domain import limits
+from domain.errors import InvalidError, MalformedError, TooLargeError
+
+
+def read_bytes(path: Path, limit: int = limits.VERSION_BYTES) -> bytes:
+    with path.open("rb") as file:
+        if len(content := file.read(limit + 1)) > limit:
+            raise TooLargeError(f"{path} is larger than {limit:,} bytes. Is it the right file?")
+    return content
 
 
 def read_text(path: Path) -> str:
     try:
-        return path.read_text("utf-8-sig")
+        return read_bytes(path, limits.SPEC_BYTES).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise MalformedError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -22,7 +22,9 @@ def read_groups(table: Table, attribute: str, options: ReadOptions) -> list[dict
     name, columns = columns_of_attribute(attribute)
     if columns == [name]:
         labels = table.columns[name]
-        each_text = [{} if t.lower() in NOTHING else {t: 1.0} for t in labels.texts.to_pylist()]
+        texts = labels.texts.to_pylist()
+        spelled = {text.casefold(): text for text in sorted(texts, reverse=True)}
+        each_text = [{} if t.lower() in NOTHING else {spelled[t.casefold()]: 1.0} for t in texts]
         return [each_text[at] for at in labels.rows.tolist()]
     numbers = read_numbers(
         table, {each: Spellings(table.columns[each]) for each in columns}, options
@@ -32,7 +34,8 @@ def read_groups(table: Table, attribute: str, options: ReadOptions) -> list[dict
     )
     if (wrong := (shares < 0).any(axis=1) | (shares.sum(axis=1) > 1.02)).any():
         raise InvalidError(
-            f"Line {table.lines[wrong.argmax()]}: the probabilities of {name} must total 1 at most."
+            f"Line {table.lines[wrong.argmax()]}: the probabilities of {name} must be numbers "
+            "from 0 to 1, and total 1 at most."
         )
     shares /= shares.sum(axis=1, keepdims=True).clip(1)
     return [dict(zip(columns, row, strict=True)) for row in shares.tolist()]

@@ -10,8 +10,12 @@ from pyarrow import parquet
 from adapters.files import header
 from adapters.files.cells import Column, ReadOptions, Table
 from adapters.files.delimited import read_delimited
+from adapters.files.size import require_within
 from adapters.files.workbook import read_workbook
 from domain.errors import MalformedError
+
+_BYTES_A_CELL = 4
+"""At the least, in memory. In a file, a column of one value takes almost none."""
 
 
 def read_table(
@@ -32,8 +36,10 @@ def _read_parquet(path: Path, wanted: Collection[str], every: bool) -> Table:
         fields = [each for each in file.schema_arrow if not pa.types.is_nested(each.type)]
         names = [each.name for each in fields]
         header.require(path, names, wanted)
-        columns = {}
-        for name, at in header.positions(names, wanted, every).items():
+        columns, positions, about = {}, header.positions(names, wanted, every), file.metadata
+        stated = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
+        require_within(path, max(stated, about.num_rows * len(positions) * _BYTES_A_CELL))
+        for name, at in positions.items():
             cells = file.read([names[at]]).column(0)
             kind = getattr(cells.type, "value_type", cells.type)
             numeric = pa.types.is_floating(kind) or pa.types.is_decimal(kind)

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +12,14 @@ from python_calamine import CalamineError, CalamineWorkbook
 
 from adapters.files import header
 from adapters.files.cells import Column, ReadOptions, Table
+from adapters.files.size import require_small_workbook
 from domain.errors import InvalidError, MalformedError
 from domain.shape import plain
 
 
 def read_workbook(path: Path, wanted: Collection[str], options: ReadOptions, every: bool) -> Table:
     try:
+        require_small_workbook(path)
         with CalamineWorkbook.from_path(path) as book:
             if options.sheet not in (None, *book.sheet_names):
                 raise InvalidError(f"{path} has the sheets {', '.join(book.sheet_names)}.")
@@ -26,7 +29,7 @@ def read_workbook(path: Path, wanted: Collection[str], options: ReadOptions, eve
                 )
                 for name in ([options.sheet] if options.sheet else book.sheet_names)
             }
-    except CalamineError as error:
+    except (CalamineError, BadZipFile) as error:
         raise MalformedError(f"{path} cannot be read as a workbook: {error}") from None
     rows, start, names = _find_header(path, sheets, wanted)
     filled = [at for at in range(start, len(rows)) if any(map(_text, rows[at]))]

@@ -11,6 +11,7 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import JSONResponse
 from fastapi_offline import FastAPIOffline
 from starlette.routing import Route
+from starlette.types import ASGIApp
 
 from adapters.console.app import mount_console
 from adapters.http import (
@@ -27,14 +28,22 @@ from adapters.http import (
     records,
     versions,
 )
+from adapters.http.admission import Admitting
 from adapters.http.contract import contract, with_live_models
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import DOCUMENTED, answer_errors_as_problems
 from adapters.signing.sealer import Sealer
+from adapters.telemetry.requests import WITHOUT_FASTAPIS_OWN, Observed, Telemetry
 from domain.errors import LendglassError
 from service.context import Context
 from service.decide import decide as decide_group
 from service.versions import live_versions
+
+
+def served_app(context: Context, telemetry: Telemetry) -> ASGIApp:
+    app = create_app(context)
+    app.state.telemetry = telemetry
+    return Observed(decide.DecideDirectly(app, Admitting(app)), telemetry)
 
 
 def create_app(context: Context | None) -> FastAPI:
@@ -49,11 +58,10 @@ def create_app(context: Context | None) -> FastAPI:
         swagger_ui_parameters={"validatorUrl": None},
         generate_unique_id_function=lambda route: route.name,
         separate_input_output_schemas=False,
-        telemetry={"logs": False},  # They would hold applicants' data.
+        telemetry=WITHOUT_FASTAPIS_OWN,
     )
     app.state.context = context
     answer_errors_as_problems(app)
-    app.add_middleware(decide.DecideDirectly)
     fixed = cache(partial(contract, app))
 
     def describe(_request: Request) -> JSONResponse:
@@ -96,3 +104,4 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     with Sealer(context):
         yield
         await run_in_threadpool(app.state.groups.close)
+    await run_in_threadpool(app.state.telemetry.close)

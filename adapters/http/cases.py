@@ -11,7 +11,7 @@ from adapters.printing.pages import PAGE_HEADERS, render
 from domain.cases.review import ReviewRequest
 from domain.cases.standing import Review, Standing, Status
 from domain.record import DecisionSummary
-from domain.shape import Line, Name, shape
+from domain.shape import Line, Principal, shape
 from service import cases, disputes, dossier, queues, reviews
 from service.disputes import ReconsiderRequest
 from service.person import Person
@@ -23,7 +23,7 @@ router = APIRouter(tags=["Cases"])
 
 @shape
 class Originator:
-    actor: Name | None = None
+    actor: Principal | None = None
     """Needed by staff where several originators use the identifier."""
 
 

@@ -1,11 +1,12 @@
 """POST /decide."""
 
-from fastapi import APIRouter, Request, Response
+import structlog
+from fastapi import APIRouter, FastAPI, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.http.group_commit import GroupCommit
-from adapters.http.problems import refusal
+from adapters.http.problems import failure, refusal
 from adapters.http.requests import context_of, documented_body, key_of, read_body
 from domain import limits
 from domain.access import Act
@@ -55,14 +56,18 @@ async def decide(request: Request) -> Response:
 class DecideDirectly:
     """Calls the route above without FastAPI's routing, which costs more than a decision does."""
 
-    def __init__(self, app: ASGIApp) -> None:
-        self._app = app
+    def __init__(self, app: FastAPI, others: ASGIApp) -> None:
+        self._own, self._others = {"app": app, "route": router.routes[0]}, others
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path") != "/decide" or scope.get("method") != "POST":
-            return await self._app(scope, receive, send)
+            return await self._others(scope, receive, send)
+        scope.update(self._own)
         try:
             response = await decide(Request(scope, receive))
         except LendglassError as error:
             response = refusal(error)
+        except Exception:
+            structlog.get_logger().exception("request_failed")
+            response = failure()
         return await response(scope, receive, send)

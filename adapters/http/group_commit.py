@@ -7,8 +7,11 @@ arrived while the last group was being decided and committed.
 import asyncio
 import queue
 import threading
+import time
+from bisect import bisect
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from operator import itemgetter
 
 import structlog
 
@@ -18,7 +21,8 @@ from service.decide import Answer, Request
 
 _THREADS = 2  # One can decide while the other waits for the disk.
 
-_Waiting = tuple[Request, asyncio.Future[Answer | Exception]]
+_Waiting = tuple[Request, asyncio.Future[Answer | Exception], float]
+"""With the time after which its caller is better told to come again."""
 
 
 class GroupCommit:
@@ -32,9 +36,9 @@ class GroupCommit:
 
     async def decide(self, request: Request) -> Answer | Exception:
         if self._waiting.qsize() >= limits.QUEUED_DECISIONS:
-            return UnavailableError("Too many requests are waiting.", code="overloaded")
+            return _overloaded()
         answer: asyncio.Future[Answer | Exception] = self._loop.create_future()
-        self._waiting.put((request, answer))
+        self._waiting.put((request, answer, time.monotonic() + limits.QUEUED_SECONDS))
         return await answer
 
     def close(self) -> None:
@@ -44,7 +48,9 @@ class GroupCommit:
 
     def _work(self) -> None:
         while group := self._next_group():
-            answers = self._answers([request for request, _ in group])
+            late = bisect(group, time.monotonic(), key=itemgetter(2))
+            timely = [request for request, _, _ in group[late:]]
+            answers = [*(_overloaded() for _ in range(late)), *self._answers(timely)]
             self._loop.call_soon_threadsafe(_deliver, group, answers)
 
     def _next_group(self) -> list[_Waiting]:
@@ -68,7 +74,11 @@ class GroupCommit:
             return [answer for request in requests for answer in self._answers([request])]
 
 
+def _overloaded() -> UnavailableError:
+    return UnavailableError("Too many requests are waiting.", code="overloaded")
+
+
 def _deliver(group: list[_Waiting], answers: Sequence[Answer | Exception]) -> None:
-    for (_, future), answer in zip(group, answers, strict=True):
+    for (_, future, _), answer in zip(group, answers, strict=True):
         if not future.cancelled():
             future.set_result(answer)

@@ -1,5 +1,6 @@
 """Probes. They need no key."""
 
+from anyio import CapacityLimiter, to_thread
 from fastapi import APIRouter
 
 from adapters.http.requests import Ctx
@@ -15,8 +16,9 @@ async def is_alive() -> dict[str, str]:
 
 
 @router.get("/readyz")
-def is_ready(context: Ctx) -> dict[str, str]:
+async def is_ready(context: Ctx) -> dict[str, str]:
     """The database answers, every live model is loaded, and the log can be signed."""
     context.require_sound_log()
-    live_versions(context)
+    # Not in the shared pool of threads, where it would wait behind slow reports.
+    await to_thread.run_sync(live_versions, context, limiter=CapacityLimiter(1))
     return {"status": "ok"}

@@ -27,6 +27,7 @@ _STATUSES: dict[type[LendglassError], int] = {
     errors.InvalidError: 422,
     errors.UnavailableError: 503,
 }
+_TO_LOG = (errors.UnavailableError, errors.TamperedError)
 _HEADERS = {401: {"WWW-Authenticate": "Bearer"}, 503: {"Retry-After": "1"}}
 
 
@@ -64,9 +65,13 @@ def refusal(error: LendglassError) -> Response:
     return problem(status_of(error), error.code, error.message, error.faults)
 
 
+def failure() -> Response:
+    return problem(500, "internal", "The request failed. The service's log has the cause.")
+
+
 def status_of(error: LendglassError) -> int:
-    """What is the operator's to mend is also logged."""
-    if isinstance(error, errors.UnavailableError | errors.TamperedError):
+    """What is the operator's to mend is also logged. Logging overload would add to it."""
+    if isinstance(error, _TO_LOG) and error.code != "overloaded":
         cause = type(getattr(error.__cause__, "orig", error.__cause__)).__name__
         structlog.get_logger().error(error.code, detail=error.message, cause=cause)
     return _STATUSES[type(error)]
@@ -92,4 +97,4 @@ def answer_errors_as_problems(app: FastAPI) -> None:
 
     @app.exception_handler(Exception)
     async def failed(_request: Request, _error: Exception) -> Response:
-        return problem(500, "internal", "The request failed. The service's log has the cause.")
+        return failure()

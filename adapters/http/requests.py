@@ -1,11 +1,11 @@
 """What routes take from a request: the context, the caller and the body."""
 
+import asyncio
 from collections.abc import Awaitable, Callable
 from typing import Annotated, Any, TypeVar
 
 from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
-from starlette.requests import ClientDisconnect
 
 from domain import limits
 from domain.access import Caller
@@ -32,7 +32,9 @@ async def context_of(request: Request) -> Context:
 def key_of(request: Request) -> str:
     scheme, _, key = request.headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not key.strip():
-        raise UnauthenticatedError("Send an API key in the header `Authorization: Bearer KEY`.")
+        raise UnauthenticatedError(
+            "Send a key or a token in the header `Authorization: Bearer KEY`."
+        )
     return key.strip()
 
 
@@ -49,16 +51,17 @@ Who = Annotated[Caller, Depends(_caller)]
 async def read_body(request: Request, limit: int = limits.REQUEST_BYTES) -> bytes:
     """Stops at the limit, whatever length was announced."""
     announced = int(request.headers.get("content-length", 0))
-    chunks, size = [], 0
-    if announced <= limit:
+    chunks, size, more = [], 0, True
+    while more and max(announced, size) <= limit:
         try:
-            async for chunk in request.stream():
-                chunks.append(chunk)
-                size += len(chunk)
-                if size > limit:
-                    break
-        except ClientDisconnect:
-            raise MalformedError("The body was cut short.") from None
+            async with asyncio.timeout(limits.SILENT_SECONDS):
+                message = await request.receive()
+        except TimeoutError:
+            raise MalformedError("The body stopped arriving.") from None
+        if message["type"] == "http.disconnect":
+            raise MalformedError("The body was cut short.")
+        chunks.append(message.get("body", b""))
+        size, more = size + len(chunks[-1]), message.get("more_body", False)
     if max(announced, size) > limit:
         raise TooLargeError(f"The body is larger than {limit:,} bytes.")
     return b"".join(chunks)

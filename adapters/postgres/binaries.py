@@ -23,7 +23,7 @@ _USUAL_PLACES = (
 def find_binaries(major: int | None = None) -> Path:
     """The folder that holds `postgres` and `initdb`, of the given major version if one is given."""
     for folder in _candidates():
-        found = _major_version(folder)
+        found = _major_version(folder / "postgres") if (folder / "initdb").exists() else 0
         if found == major or (major is None and found >= OLDEST_MAJOR):
             return folder
     wanted = f"{major}, which made this data folder," if major else f"{OLDEST_MAJOR} or later"
@@ -33,8 +33,16 @@ def find_binaries(major: int | None = None) -> Path:
     )
 
 
-def _candidates() -> Iterator[Path]:
-    if on_path := shutil.which("postgres"):
+def find_client(program: str, major: int) -> Path:
+    """Of the server's own major version, or else the nearest later one."""
+    versions = {each / program: _major_version(each / program) for each in _candidates(program)}
+    if fitting := [path for path, found in versions.items() if found >= major]:
+        return min(fitting, key=versions.__getitem__)
+    raise UnavailableError(f"{program} of PostgreSQL {major} or later was not found. Install it.")
+
+
+def _candidates(program: str = "postgres") -> Iterator[Path]:
+    if on_path := shutil.which(program):
         yield Path(on_path).resolve().parent
     for pattern in _USUAL_PLACES:
         yield from sorted(Path("/").glob(pattern), reverse=True)
@@ -49,10 +57,10 @@ def wheel_binaries() -> list[Path]:
     return sorted(Path(wheel.origin).parent.glob("pginstall*/bin"), reverse=True)
 
 
-def _major_version(folder: Path) -> int:
-    if not ((folder / "postgres").exists() and (folder / "initdb").exists()):
+def _major_version(program: Path) -> int:
+    if not program.exists():
         return 0
-    banner = subprocess.run([folder / "postgres", "-V"], capture_output=True, text=True).stdout
+    banner = subprocess.run([program, "-V"], capture_output=True, text=True).stdout
     found = re.search(r"\(PostgreSQL\) (\d+)", banner)
     return int(found[1]) if found else 0
 

@@ -40,7 +40,8 @@ _SETTINGS = {
 class EmbeddedCluster:
     """Runs, and restarts if it stops, while it is entered."""
 
-    def __init__(self, data_dir: Path) -> None:
+    def __init__(self, data_dir: Path, *, migrates: bool = True) -> None:
+        self._migrates = migrates
         self._data_dir = data_dir.resolve()
         self._folder = self._data_dir / "postgres"
         # A socket's path has room for about 100 bytes, which a data folder's may not leave.
@@ -94,9 +95,10 @@ class EmbeddedCluster:
                 "SELECT FROM pg_database WHERE datname = %s", [_DATABASE]
             ).rowcount:
                 connection.execute(f"CREATE DATABASE {_DATABASE}")
-            migrate(self.owner_url)
-            for role in (_SERVICE, _FAIRNESS, "lendglass_reader"):
-                connection.execute(f"ALTER ROLE {role} LOGIN")
+            if self._migrates:
+                migrate(self.owner_url)
+                for role in (_SERVICE, _FAIRNESS, "lendglass_reader"):
+                    connection.execute(f"ALTER ROLE {role} LOGIN")
 
     def _initialise(self) -> None:
         """Under another name at first, so that an interrupted start leaves no half-made cluster."""

@@ -13,6 +13,12 @@ REPORT_SECONDS = 240
 _CONNECT_SECONDS = 3
 _STATEMENT_SECONDS = 10
 _GRACE_SECONDS = 2
+# An answer promises that its act is on disk, whatever the server's default is. And a worker that
+# freezes must not keep its locks.
+_SETTINGS = """
+    SET LOCAL synchronous_commit = on; SET LOCAL idle_in_transaction_session_timeout = '120s';
+    SET LOCAL jit = off; SET LOCAL timezone = 'UTC'
+"""
 
 
 class _Connection(psycopg.Connection[Any]):
@@ -29,7 +35,7 @@ class _Connection(psycopg.Connection[Any]):
             raise
 
 
-def open_engine(database_url: str) -> Engine:
+def open_engine(database_url: str, *, writes: bool = True) -> Engine:
     try:
         url = make_url(database_url)
     except (exc.ArgumentError, ValueError):
@@ -42,7 +48,7 @@ def open_engine(database_url: str) -> Engine:
             "connect_timeout": _CONNECT_SECONDS,
             "tcp_user_timeout": 10_000,
             "client_encoding": "utf8",
-            "target_session_attrs": "read-write",
+            "target_session_attrs": "read-write" if writes else "any",
         },
         isolation_level="READ COMMITTED",
         pool_size=8,
@@ -55,7 +61,7 @@ def open_engine(database_url: str) -> Engine:
     event.listen(
         engine, "do_connect", lambda _d, _r, args, named: _Connection.connect(*args, **named)
     )
-    event.listen(engine, "connect", _configure_session)
+    event.listen(engine, "connect", _prepare_only_without_a_pooler)
     event.listen(engine, "checkin", _allow_the_usual_time)
     event.listen(engine, "handle_error", _leave_a_demoted_server)
     return engine
@@ -78,20 +84,24 @@ def _leave_a_demoted_server(failure: ExceptionContext) -> None:
         failure.is_disconnect = True
 
 
-def _configure_session(connection: Any, _record: object) -> None:
-    """An answer promises that the decision is on disk, whatever the server's default is."""
-    connection.execute(
-        f"SET statement_timeout = '{_STATEMENT_SECONDS}s'; SET jit = off; SET timezone = 'UTC';"
-        "SELECT set_config('synchronous_commit', 'on', false)"
-        " WHERE current_setting('synchronous_commit') = 'off'"
-    )
-    connection.commit()
+def _prepare_only_without_a_pooler(connection: Any, _record: object) -> None:
+    """A pooler gives each transaction another session, and tells a made-up process id."""
+    [(real,)] = connection.execute("SELECT pg_backend_pid()")
+    connection.rollback()
+    if real != connection.info.backend_pid:
+        connection.prepare_threshold = None
 
 
 @contextmanager
-def begin(engine: Engine) -> Iterator[Connection]:
+def begin(engine: Engine, *, snapshot: bool = False) -> Iterator[Connection]:
+    """Nothing is set for longer than the transaction, since a pooler would not keep it."""
     try:
         with engine.begin() as connection:
+            connection.exec_driver_sql(
+                "SET TRANSACTION ISOLATION LEVEL REPEATABLE READ;" * snapshot
+                + f"SET LOCAL statement_timeout = '{_STATEMENT_SECONDS}s';"
+                + _SETTINGS
+            )
             yield connection
     except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
         raise UnavailableError("The database is not available. Send the request again.") from error

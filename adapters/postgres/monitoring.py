@@ -28,8 +28,12 @@ _STATE = """coalesce(
 )"""
 _MONTH = "(date_part('year', d.at) * 12 + date_part('month', d.at) - 1)::int"
 _LOANS = f"""
-    SELECT '{{}}', string_agg(trace, ''), string_agg(int4send(8 * {_MONTH} + {_STATE}), '')
-    FROM decisions AS d JOIN {_REPAYMENTS} WHERE {_IN_PERIOD}
+    SELECT '{{}}', string_agg(trace, ''),
+        string_agg(int4send(16 * {_MONTH} + 8 * (c.id IS NULL)::int + {_STATE}), '')
+    FROM decisions AS d JOIN {_REPAYMENTS} LEFT JOIN (
+        SELECT id FROM cases WHERE status NOT IN ('approved', 'counteroffered') AND {_IN_RANGE}
+    ) AS c USING (id)
+    WHERE {_IN_PERIOD}
 """
 _PEOPLE = f"""
     SELECT coalesce(shares::text, '{{}}'), string_agg(trace, ''), string_agg(int4send({_STATE}), '')
@@ -161,10 +165,12 @@ def _chunks(connection: Connection, query: str, period: Period, **more: object) 
         found = connection.execute(text(query), rest | {"last": after or rest["last"]} | more).all()
         if rows := [each for each in found if each[1]]:
             shares, traces, states = zip(*rows, strict=True)
-            months, state = divmod(np.frombuffer(b"".join(states), ">i4").astype(np.int64), 8)
+            months, state = divmod(np.frombuffer(b"".join(states), ">i4").astype(np.int64), 16)
             whose = np.repeat(np.arange(len(rows)), [len(each) // 4 for each in states])
             people = list(map(orjson.loads, shares))
-            yield Chunk(b"".join(traces), months, state >= 4, state % 4, people, whose)
+            yield Chunk(
+                b"".join(traces), months, state & 8 > 0, state & 4 > 0, state % 4, people, whose
+            )
         rest["first"] = after
 
 

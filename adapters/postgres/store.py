@@ -16,6 +16,7 @@ from adapters.postgres.decisions import PostgresDecisions
 from adapters.postgres.engine import begin, open_engine
 from adapters.postgres.log import PostgresLog
 from adapters.postgres.monitoring import PostgresReports
+from adapters.postgres.replica import ReadReplica
 from adapters.postgres.tree import PostgresTree
 
 
@@ -33,15 +34,22 @@ class PostgresTransaction:
 
 
 class PostgresStore:
-    def __init__(self, database_url: str) -> None:
+    def __init__(self, database_url: str, replica_url: str | None = None) -> None:
         self._engine = open_engine(database_url)
+        self._replica = ReadReplica(replica_url, self._engine) if replica_url else None
 
     @contextmanager
     def transaction(self, *, snapshot: bool = False) -> Iterator[PostgresTransaction]:
-        with begin(self._engine) as connection:
-            if snapshot:
-                connection.exec_driver_sql("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ")
+        with begin(self._engine, snapshot=snapshot) as connection:
+            yield PostgresTransaction(connection)
+
+    @contextmanager
+    def reading(self) -> Iterator[PostgresTransaction]:
+        engine = self._replica.current_engine() if self._replica else self._engine
+        with begin(engine, snapshot=True) as connection:
             yield PostgresTransaction(connection)
 
     def close(self) -> None:
         self._engine.dispose()
+        if self._replica:
+            self._replica.close()

@@ -35,7 +35,7 @@ def model_document(
         raise InvalidError("This version has no threshold yet. Import it with a spec.")
     outcomes, scale = np.array(list(version.reference.bad), str), version.scale
     known, bad, none = outcomes != "?", outcomes == "1", np.zeros(len(scores), np.int64)
-    counter = PerformanceCounter(scale, by_outcome=False)
+    counter = PerformanceCounter(scale)
     counter.add(
         Traces(bins, scores, decider.scorer.judge.judge(bins, scores), none > 0, none),
         bad,

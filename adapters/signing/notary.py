@@ -17,7 +17,7 @@ from pathlib import Path
 from adapters.files.disk import write_file
 from domain.audit.notes import PrivateKey, signed
 from domain.audit.statements import key_text
-from domain.errors import MalformedError
+from domain.errors import MalformedError, UnavailableError
 
 
 class FolderNotary:
@@ -44,9 +44,12 @@ class FolderNotary:
 
     @contextmanager
     def exclusively(self) -> Iterator[None]:
-        with self._locked():
-            self._load()
-            yield
+        try:
+            with self._locked():
+                self._load()
+                yield
+        except OSError as error:
+            raise UnavailableError(f"The data folder cannot be used: {error.strerror}.") from error
 
     def last_checkpoint(self) -> str | None:
         path = self._public / "checkpoint"

@@ -41,7 +41,7 @@ class Sealer:
         try:
             seal_and_sign(self._context, wait=False)
         except Exception as error:
-            failure = str(error) if isinstance(error, LendglassError | OSError) else "unexpected"
+            failure = str(error) if isinstance(error, LendglassError) else "unexpected"
             if failure != self._last_failure:
                 structlog.get_logger().exception("sealing_failed", detail=failure)
         self._last_failure = failure

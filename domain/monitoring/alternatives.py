@@ -72,7 +72,8 @@ class Search:
                     np.quantile(column[amounts], np.arange(_COARSE) / _COARSE, method="lower")
                 )
                 coarse = lows[np.searchsorted(lows, column, "right") - 1]
-                changes[f"{name} in {len(lows)} bands"] = np.where(amounts, coarse, column)
+                if len(lows) > 1:
+                    changes[f"{name} in {len(lows)} bands"] = np.where(amounts, coarse, column)
             for change, changed in changes.items():
                 values = sample.values.copy()
                 values[:, at] = changed

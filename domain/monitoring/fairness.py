@@ -1,7 +1,7 @@
 """Outcomes by protected group. No law sets thresholds, so a flag only asks for review."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -61,19 +61,16 @@ class Fairness:
 class FairnessCounter:
     def __init__(self, decider: Decider) -> None:
         self._decider, self._rows = decider, ByScore()
-        self._columns = {UNLABELLED: 0}
+        self._columns, self._too_many = {UNLABELLED: 0}, False
         self._kept: list[tuple[BinIndexes, Floats]] = []
 
     def add(self, traces: Traces, people: Sequence[Shares], whose: Ints, performance: Ints) -> None:
         """`whose` is each row's place in `people`. `performance` is `UNKNOWN`, `GOOD` or `BAD`."""
+        places = {group: self._place(group) for group in sorted({g for e in people for g in e})}
         rows = [row for row, own in enumerate(people) for _ in own]
-        columns = [
-            self._columns.setdefault(group, len(self._columns)) for own in people for group in own
-        ]
-        if len(self._columns) > limits.GROUPS + 1:
-            raise InvalidError(f"An attribute may have at most {limits.GROUPS} groups.")
+        columns = [places[group] for own in people for group in own]
         shares = np.zeros((len(people), len(self._columns)))
-        shares[rows, columns] = [share for own in people for share in own.values()]
+        np.add.at(shares, (rows, columns), [share for own in people for share in own.values()])
         shares[:, 0] += (1 - shares.sum(axis=1)).round(9).clip(0)
         shares = shares[whose]
         approved, scored = traces.verdicts.outcomes == APPROVE, traces.verdicts.scored
@@ -86,7 +83,7 @@ class FairnessCounter:
             self._kept.append((traces.bins[some], shares[some]))
 
     def result(self, reference: str | None = None, least: float = 0) -> Fairness:
-        """By default, against the sizeable group that is approved most often.
+        """Without that reference, against the sizeable group that is approved most often.
 
         Groups of under `least` are counted among the unlabelled.
         """
@@ -97,13 +94,9 @@ class FairnessCounter:
         weights = {name: weights[name] for name in sorted(weights) if weights[name].sum()}
         approved = rows.kinds & 2 > 0
         named = {name: _share(own, approved) for name, own in weights.items() if name != UNLABELLED}
-        if reference is not None and reference not in named:
-            raise InvalidError(
-                "There is no such group.",
-                [Fault("reference", f"must be one of {', '.join(named)}")],
-            )
         ranks = {name: (each.of >= SMALL, each.value) for name, each in named.items() if each}
-        reference = reference or max(ranks, key=ranks.__getitem__, default=None)
+        if reference not in ranks:
+            reference = max(ranks, key=ranks.__getitem__, default=None)
         groups = {
             name: self._group(own, weights.get(reference or "")) for name, own in weights.items()
         }
@@ -120,6 +113,12 @@ class FairnessCounter:
             for name, each in proxies.features.items()
             if each.flagged and not each.justification
         ]
+        flags += [
+            f"{name}: has no bins, so its proxy strength is unknown. Make the version with data"
+            for name in proxies.unmeasured
+        ]
+        if self._too_many:
+            flags.append(f"Groups after the first {limits.GROUPS} are counted as unlabelled")
         return Fairness(
             people=round(rows.weights.sum()),
             reference=reference,
@@ -128,6 +127,16 @@ class FairnessCounter:
             choice=version.fairness,
             flags=flags,
         )
+
+    def _place(self, group: str) -> int:
+        """Whatever its case. Groups past the limit are counted among the unlabelled."""
+        for name, place in self._columns.items():
+            if name.casefold() == group.casefold():
+                return place
+        if len(self._columns) > limits.GROUPS:
+            self._too_many = True
+            return 0
+        return self._columns.setdefault(group, len(self._columns))
 
     def _group(self, weights: Floats, reference: Floats | None) -> Group:
         kinds, scale = self._rows.kinds, self._decider.version.scale
@@ -164,6 +173,14 @@ class FairnessCounter:
             false_positive_rate=_share(weights * repaid, ~approved) if seen_alike else None,
             mean_pd=predicted[0] if predicted else None,
             bad_rate=_share(weights * (known & scored), bad),
+        )
+
+
+def require_reference(reports: Collection[Fairness], reference: str | None) -> None:
+    if reference not in (None, *(each.reference for each in reports)):
+        known = ", ".join(name for each in reports for name in each.groups if name != UNLABELLED)
+        raise InvalidError(
+            "There is no such group.", [Fault("reference", f"must be one of {known}")]
         )
 
 

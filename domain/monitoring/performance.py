@@ -20,7 +20,7 @@ ONLY_BOOKED = (
     "declined, and understate how well the score separates all applicants."
 )
 _GRADES = (0, 0.005, 0.01, 0.02, 0.04, 0.08, 0.16, 0.32, 0.64, 1)
-_SEGMENTS = ("approved", "referred", "overridden", "holdout")
+_SEGMENTS = ("approved", "referred", "overridden", "holdout", "not granted")
 _LEAST_OF_EACH, _BY_CHANCE = 10, 0.01
 _MONTHS = 120_000
 
@@ -58,7 +58,7 @@ class Performance:
     overall: Figures | None
     vintages: dict[str, Figures]
     apart: dict[str, Figures]
-    """Loans that the model did not approve: `referred`, `overridden` and `holdout`."""
+    """Loans that the model did not approve: `referred`, `overridden`, `holdout`, `not granted`."""
     alerts: list[str]
 
 
@@ -69,16 +69,20 @@ def backtests(loans: int, defaults: int, pd: float) -> tuple[float, float]:
 
 
 class PerformanceCounter:
-    def __init__(self, scale: Scale, *, by_outcome: bool = True) -> None:
-        """In a file every row has an outcome, and none is set apart."""
-        self._scale, self._by_outcome, self._rows = scale, by_outcome, ByScore()
+    def __init__(self, scale: Scale) -> None:
+        self._scale, self._rows = scale, ByScore()
         self._immature = self._unscored = 0
 
-    def add(self, traces: Traces, bad: Flags, mature: Flags, months: Ints) -> None:
-        """`months` count from year 0, or are 0 where there are no dates."""
+    def add(
+        self, traces: Traces, bad: Flags, mature: Flags, months: Ints, granted: Flags | None = None
+    ) -> None:
+        """`months` count from year 0, or are 0. Without `granted`, no row is set apart."""
         outcomes, scored = traces.verdicts.outcomes, traces.verdicts.scored
-        segments = np.select([traces.held_out, outcomes == DECLINE, outcomes != APPROVE], [3, 2, 1])
-        kinds, used = (segments * self._by_outcome * _MONTHS + months) * 2 + bad, mature & scored
+        segments = np.zeros(len(bad), np.int64)
+        if granted is not None:
+            tests = [~granted, traces.held_out, outcomes == DECLINE, outcomes != APPROVE]
+            segments = np.select(tests, [4, 3, 2, 1])
+        kinds, used = (segments * _MONTHS + months) * 2 + bad, mature & scored
         self._rows.add(traces.scores[used], kinds[used], np.ones((used.sum(), 1)))
         self._immature += int((~mature).sum())
         self._unscored += int((mature & ~scored).sum())

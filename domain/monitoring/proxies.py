@@ -32,6 +32,8 @@ class Proxy:
 class Proxies:
     together: Proxy | None
     features: dict[str, Proxy]
+    unmeasured: tuple[str, ...] = ()
+    """Numbers that a version which was made without data scores as they are."""
 
 
 def proxies_of(
@@ -56,12 +58,20 @@ def proxies_of(
         max(own, key=lambda p: (p.flagged, p.auc)) for own in zip(*found, strict=True)
     )
     reasons = version.fairness.proxies if version.fairness else {}
+    unbinned = tuple(
+        each.name
+        for each in version.features
+        if each.intervals == 1 and not (version.model.merits(each.name) or version.reference.scores)
+    )
     named = {
         f.name: replace(p, justification=reasons.get(f.name))
         for f, p in zip(version.features, singly, strict=True)
+        if f.name not in unbinned
     }
     return Proxies(
-        together=together, features=dict(sorted(named.items(), key=lambda each: -each[1].auc))
+        unmeasured=unbinned,
+        together=together,
+        features=dict(sorted(named.items(), key=lambda each: -each[1].auc)),
     )
 
 

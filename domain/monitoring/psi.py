@@ -13,7 +13,7 @@ INVESTIGATE, MATERIAL = 0.10, 0.25
 METHOD = "A band that is empty on one side is given half a row there."
 _LEAST_ROWS, _BY_CHANCE = 30, 0.001
 
-Reading = Literal["stable", "investigate", "material shift", "not enough data"]
+Reading = Literal["stable", "investigate", "material shift", "not enough data", "no reference"]
 
 
 @shape
@@ -39,6 +39,8 @@ class Psi:
 
 def psi_of(labels: Sequence[str], expected: Ints, actual: Ints) -> Psi:
     """From counts. With so few rows that chance could raise an alert, only a larger shift does."""
+    if not expected.any():
+        return Psi(psi=None, reading="no reference", bands=[])
     if min(expected.sum(), actual.sum()) < _LEAST_ROWS:
         return Psi(psi=None, reading="not enough data", bands=[])
     used = np.flatnonzero(expected + actual)

@@ -57,4 +57,9 @@ BEGIN
             WHERE pair ->> 1 IS NULL AND d.content = decode(pair ->> 0, 'hex') AND d.at > since
             ORDER BY 1 DESC LIMIT 1
         ) AS earlier;
+    -- A crash can leave a decision here that no standby has yet. Locking a row is a write, so
+    -- this commit too waits for the standby, and only then is that decision given as an answer.
+    IF FOUND THEN
+        PERFORM FROM catalog_revision FOR KEY SHARE;
+    END IF;
 END $$;

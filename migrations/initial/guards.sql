@@ -50,4 +50,3 @@ BEGIN ATOMIC
     DELETE FROM protected.attributes
     WHERE id = ANY (ARRAY(SELECT id FROM erased WHERE erasure = erasure_id));
 END;
-REVOKE EXECUTE ON FUNCTION erase FROM PUBLIC;

@@ -53,9 +53,8 @@ def test_stability_by_month_finds_the_month_that_drifted(bank):
     assert +Counter(found["rules_fired"]) == fired
     assert found["reviews"] == [{"reviewer": "reviewer", "override": "low-side", "count": 1}]
     assert report(bank, "stability", to=day(-5))["score"]["reading"] == "not enough data"
-    assert (
-        "debt_ratio" in lendglass("monitor", "stability", bank=bank, role="modeller", expect=1).err
-    )
+    told = lendglass("monitor", "stability", "by=month", bank=bank, role="modeller", expect=1).err
+    assert f"{day(62)[:7]}: debt_ratio" in told
 
 
 def test_outcomes_from_a_file_give_performance_and_the_next_training_set(bank, here):
@@ -96,12 +95,46 @@ def test_overridden_loans_are_apart_and_give_no_false_positive_rate(bank):
     ok(bank.act("reviewer", poor[0], "reviews", action="approve", override_reason="DATA_ERROR"))
     bank.days_ahead = 400
     repaid = {"bad": False, "observed_on": day(390)}
-    load(bank, "outcomes", [{"decision_id": d["decision_id"], **repaid} for d in [*good, poor[0]]])
+    load(
+        bank, "outcomes", [{"decision_id": d["decision_id"], **repaid} for d in [*good, *poor[:3]]]
+    )
     found = report(bank, "performance")
-    assert (found["overall"]["loans"], found["apart"]["overridden"]["loans"]) == (40, 1)
+    apart = {name: each["loans"] for name, each in found["apart"].items()}
+    assert (found["overall"]["loans"], apart) == (40, {"overridden": 1, "not granted": 2})
     label(bank, good + poor, "F")
     group = report(bank, "fairness")["attributes"]["sex"]["groups"]["F"]
     assert (group["default_rate"]["of"], group["false_positive_rate"]) == (40, None)
+
+
+def test_an_application_is_one_loan_whatever_follows(bank, here):
+    first = bank.decide(loans.GOOD)
+    about = {"application_id": first["application_id"]}
+    bank.days_ahead = 400
+    load(bank, "outcomes", [about | {"bad": False, "observed_on": day(380)}])
+    ok(bank.act("compliance", first, "reconsider"))
+    both = [about | {"bad": bad, "observed_on": day(400)} for bad in (False, True)]
+    assert len(load(bank, "outcomes", both)["unmatched"]) == 2
+    load(bank, "outcomes", both[1:])
+    assert bank.sql("SELECT id::text, bad FROM repayments") == [(first["decision_id"], True)]
+    write_csv("defaults.csv", [about | {"bad": "Y"}])
+    command = f"monitor load-outcomes defaults.csv --target bad --bad Yes --observed-on {day(400)}"
+    assert "--good Y" in lendglass(*command.split(), bank=bank, role="modeller", expect=2).err
+
+
+def test_labels_are_read_whatever_their_case_and_too_many_break_no_report(bank):
+    people = bank.decide_all([loans.GOOD] * 64)
+    for part, group in [(people[:2], "F"), (people[2:4], "f")]:
+        label(bank, part, group)
+    ages = [
+        {"decision_id": d["decision_id"], "attributes": {"age": str(n)}}
+        for n, d in enumerate(people)
+    ]
+    refused(bank.compliance.post("/monitoring/protected", json={"items": ages}), 422)
+    for part in (ages[:32], ages[32:]):
+        load(bank, "protected", part)
+    found = report(bank, "fairness", reference="F")["attributes"]
+    assert found["sex"]["groups"]["F"]["count"] == 4
+    assert (found["age"]["people"], len(found["age"]["flags"])) == (64, 1)
 
 
 def test_fairness_counts_everyone_and_warns_of_small_groups(bank):

@@ -10,8 +10,9 @@ import psycopg
 import uvicorn
 
 from adapters.bootstrap import Settings, make_context
-from adapters.http.app import create_app
+from adapters.http.app import served_app
 from adapters.stamps import stamp_at
+from adapters.telemetry.requests import Telemetry
 from service.keys import DATABASE_OWNER, KeyRequest, create_key
 from service.log_identity import open_log
 from service.sealing import seal_and_sign
@@ -25,14 +26,15 @@ _LET_THROUGH = "RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN RETURN OLD; END $$"
 class Bank:
     """`bank.auditor` is a client with that role, and so on for each."""
 
-    def __init__(self, database, folder):
-        self.database, self.folder, self.port = database, folder, free_port()
+    def __init__(self, database, folder, port=None, **more):
+        self.database, self.folder, self.port = database, folder, port or free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.days_ahead = 0
         settings = Settings(
             database_url=database.service_url,
             data_dir=folder,
             fairness_database_url=database.fairness_url,
+            **more,
         )
         self.context = make_context(settings, self._stamp)
         open_log(self.context)
@@ -114,9 +116,11 @@ class Bank:
 
 
 @contextmanager
-def running_bank(database, folder):
-    bank = Bank(database, folder)
-    config = uvicorn.Config(create_app(bank.context), port=bank.port, log_config=None, ws="none")
+def running_bank(database, folder, **settings):
+    bank = Bank(database, folder, **settings)
+    config = uvicorn.Config(
+        served_app(bank.context, Telemetry()), port=bank.port, log_config=None, ws="none"
+    )
     server = uvicorn.Server(config)
     thread = threading.Thread(target=server.run, daemon=True)
     thread.start()

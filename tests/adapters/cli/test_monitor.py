@@ -99,6 +99,8 @@ def test_a_planted_drift_is_flagged_and_noise_is_not(on_file):
     write_csv("book.csv", [each | {"income": None} for each in rows[:1500]] + rows[1500:])
     features = report("stability", *on_file, expect=1)["features"]
     assert [name for name, each in features.items() if each["reading"] != "stable"] == ["income"]
+    write_csv("book.csv", [each | {"housing": "tent"} for each in rows[:100]] + rows[100:])
+    assert report("stability", *on_file, expect=1)["invalid"] == 100
 
 
 def test_probabilities_count_each_person_in_part(on_file):

@@ -2,84 +2,120 @@ import re
 from typing import get_args
 
 import httpx
+from fastapi.openapi.utils import get_openapi
 
+from adapters.console.app import PAGES
 from domain.access import Role
 from tests.support.bank import ok, refused
+from tests.support.console import signed_in
 from tests.support.server import client
 
+EVERYONE = set(get_args(Role))
 OVERSEERS = {"compliance", "auditor"}
-NOTIFIERS = {"originator", "compliance"}
+STAFF = {"reviewer", *OVERSEERS}
+OPEN = "GET /healthz, GET /readyz, GET /console/sign-in, POST /console/sign-in, GET /console/enter,"
+OPEN += " GET /console/sso, GET /console/sso/callback"
+# Every route, by the roles that may use it. ~ stands for a decision, and ^ for a version.
+ALLOWED = [
+    ({"originator"}, "POST /decide, POST /decide/batch"),
+    (
+        {"originator", *STAFF},
+        """GET /decisions, GET /decisions/counts, GET ~, GET ~/proof, GET ~/explanation,
+        GET ~/status, GET ~/notices, GET ~/notices/{notice_id}, GET /applications/{application_id},
+        GET /queues, GET /queues/{queue}, GET /console/decisions, GET /console~,
+        GET /console~/explanation, GET /console~/notices/{notice_id}, GET /console/queues""",
+    ),
+    (
+        {"originator", "compliance"},
+        "POST ~/notices, POST ~/notices/sent, POST /console~/notices, POST /console~/notices/sent",
+    ),
+    (STAFF, "GET ~/contradictions, GET ~/reviews"),
+    ({"reviewer"}, "POST ~/reviews, POST /console~/reviews"),
+    (
+        {"reviewer", "modeller", "compliance"},
+        "POST /simulate, GET /console/explorer, POST /console/explorer/{version_id}",
+    ),
+    (
+        {"modeller", *STAFF},
+        """GET /versions, GET ^, GET ^/file, GET ^/document, GET /console/models,
+        GET /console/models/{version_id}, GET /console/models/{version_id}/document""",
+    ),
+    ({"modeller"}, "POST /versions"),
+    (
+        {"modeller", "compliance"},
+        """POST ^/backtest, POST ^/shadow/start, POST ^/shadow/stop, GET ^/shadow,
+        POST /monitoring/outcomes, GET /monitoring/training-set,
+        POST /console/models/{version_id}/backtest""",
+    ),
+    (
+        {"modeller", *OVERSEERS},
+        """GET /monitoring/stability, GET /monitoring/performance, GET /monitoring/metrics,
+        GET /console/monitoring""",
+    ),
+    (
+        OVERSEERS,
+        """POST /replay, POST /replay/all, GET /decisions/export, GET ~/dossier, GET /log/acts,
+        GET /log/export, POST /log/check, GET /holds, GET /monitoring/fairness,
+        GET /console/decisions/export, POST /console~/replay, GET /console~/dossier,
+        GET /console/audit, POST /console/audit/check, GET /console/audit/holds""",
+    ),
+    (
+        {"compliance"},
+        """POST ~/reconsider, POST /applicants/export, POST ^/approve, POST ^/activate, POST /holds,
+        POST /holds/{hold_id}/release, POST /erasures, POST /purge, POST /monitoring/protected,
+        POST /console~/reconsider, POST /console/models/{version_id}/{action},
+        POST /console/audit/holds, POST /console/audit/holds/{hold_id}/release, POST ^/withdraw""",
+    ),
+    (EVERYONE - {"admin"}, "GET /models, GET /console/"),
+    ({"admin", *OVERSEERS}, "GET /keys"),
+    ({"admin"}, "POST /keys, POST /keys/{key_id}/revoke, POST /log/keys/rotate"),
+    (EVERYONE, "GET /log/checkpoint, GET /log/consistency, GET /log/keys, POST /console/sign-out"),
+]
 
 
-def test_nothing_but_health_checks_and_docs_is_open(bank):
+def listed(routes):
+    routes = routes.replace("~", "/decisions/{decision_id}").replace("^", "/versions/{version_id}")
+    return [each.strip() for each in routes.split(",")]
+
+
+def test_every_route_against_every_role(bank):
+    pages = [route for module in PAGES for route in module.router.routes]
+    console = get_openapi(title="Console", version="1", routes=pages)["paths"]
     paths = ok(bank.admin.get("/openapi.json"))["paths"]
-    with httpx.Client(base_url=bank.url, trust_env=False) as stranger:
-        opened = {
-            path
-            for path, methods in paths.items()
-            for method in methods
-            for headers in ({}, {"Authorization": "Bearer lg_0_0"})
-            if stranger.request(method, re.sub("{.*?}", "1", path), headers=headers).status_code
-            != 401
-        }
-    assert opened == {"/healthz", "/readyz"}
+    paths |= {f"/console{path}": methods for path, methods in console.items()}
+    allowed = {route: roles for roles, routes in ALLOWED for route in listed(routes)}
+    assert {f"{m.upper()} {p}" for p in paths for m in paths[p]} == {*allowed, *listed(OPEN)}
 
-
-def test_each_role_may_do_only_its_own_work(bank):
-    decided = bank.decide()["decision_id"]
-    key = {"principal": "p", "roles": ["auditor"]}
-    for method, path, body, roles in [
-        ("POST", "/decide", bank.application(), {"originator"}),
-        ("GET", "/decisions", None, {"originator", "reviewer", *OVERSEERS}),
-        ("GET", f"/decisions/{decided}", None, {"originator", "reviewer", *OVERSEERS}),
-        ("POST", "/replay", {"decision_id": decided}, OVERSEERS),
-        ("POST", "/replay/all", {}, OVERSEERS),
-        ("POST", "/versions", {}, {"modeller"}),
-        ("GET", f"/versions/{bank.live}/file", None, {"reviewer", "modeller", *OVERSEERS}),
-        ("POST", f"/versions/{bank.live}/approve", None, {"compliance"}),
-        ("POST", f"/versions/{bank.live}/withdraw", None, {"compliance"}),
-        ("GET", f"/decisions/{decided}/proof", None, {"originator", "reviewer", *OVERSEERS}),
-        ("GET", "/decisions/counts", None, {"originator", "reviewer", *OVERSEERS}),
-        ("GET", "/decisions/export", None, OVERSEERS),
-        ("POST", "/decide/batch", {}, {"originator"}),
-        ("POST", "/simulate", bank.application(), {"reviewer", "modeller", "compliance"}),
-        ("GET", f"/decisions/{decided}/explanation", None, {"originator", "reviewer", *OVERSEERS}),
-        ("GET", f"/decisions/{decided}/contradictions", None, {"reviewer", *OVERSEERS}),
-        ("GET", "/models", None, {"originator", "reviewer", "modeller", *OVERSEERS}),
-        ("GET", "/applications/A-1", None, {"originator", "reviewer", *OVERSEERS}),
-        ("GET", "/queues/due", None, {"originator", "reviewer", *OVERSEERS}),
-        ("POST", f"/decisions/{decided}/reviews", {"action": "decline"}, {"reviewer"}),
-        ("GET", f"/decisions/{decided}/reviews", None, {"reviewer", *OVERSEERS}),
-        ("POST", f"/decisions/{decided}/notices", {"name": "N", "address": "A"}, NOTIFIERS),
-        ("POST", f"/decisions/{decided}/notices/sent", {"channel": "post"}, NOTIFIERS),
-        ("POST", f"/decisions/{decided}/reconsider", {}, {"compliance"}),
-        ("GET", f"/decisions/{decided}/dossier", None, OVERSEERS),
-        ("POST", "/applicants/export", {"decision_id": decided}, {"compliance"}),
-        ("POST", f"/versions/{bank.live}/backtest", {}, {"modeller", "compliance"}),
-        ("POST", f"/versions/{bank.live}/shadow/start", None, {"modeller", "compliance"}),
-        ("GET", "/monitoring/stability", None, {"modeller", *OVERSEERS}),
-        ("GET", "/monitoring/performance", None, {"modeller", *OVERSEERS}),
-        ("GET", "/monitoring/metrics", None, {"modeller", *OVERSEERS}),
-        ("GET", "/monitoring/fairness", None, OVERSEERS),
-        ("POST", "/monitoring/outcomes", {"items": []}, {"modeller", "compliance"}),
-        ("POST", "/monitoring/protected", {"items": []}, {"compliance"}),
-        ("GET", "/monitoring/training-set", None, {"modeller", "compliance"}),
-        ("GET", "/log/checkpoint", None, set(get_args(Role))),
-        ("GET", "/log/acts", None, OVERSEERS),
-        ("GET", "/log/export", None, OVERSEERS),
-        ("POST", "/log/check", {}, OVERSEERS),
-        ("POST", "/log/keys/rotate", None, {"admin"}),
-        ("GET", "/holds", None, OVERSEERS),
-        ("POST", "/holds", {"matter": "M"}, {"compliance"}),
-        ("POST", "/holds/0/release", None, {"compliance"}),
-        ("POST", "/erasures", {"decision_id": decided}, {"compliance"}),
-        ("POST", "/purge", {}, {"compliance"}),
-        ("GET", "/keys", None, {"admin", *OVERSEERS}),
-        ("POST", "/keys", key, {"admin"}),
-        ("POST", "/keys/0/revoke", None, {"admin"}),
-    ]:
-        statuses = {r: bank.as_(r).request(method, path, json=body) for r in get_args(Role)}
-        assert {r for r, answer in statuses.items() if answer.status_code != 403} == roles, path
+    decided = bank.decide()
+    ids = decided | {"version_id": bank.live, "queue": "due", "action": "approved"}
+    bodies = {
+        "simulate": bank.application(),
+        "reviews": {"action": "decline"},
+        "notices": {"name": "N", "address": "A"},
+        "sent": {"channel": "post"},
+        "replay": {"decision_id": decided["decision_id"]},
+        "holds": {"matter": "M"},
+        "keys": {"principal": "p", "roles": ["auditor"]},
+        "outcomes": {"items": []},
+        "protected": {"items": []},
+    }
+    browsers = {role: signed_in(bank.url, bank.key(role)) for role in EVERYONE}
+    stranger = httpx.Client(base_url=bank.url, trust_env=False)
+    for route, roles in allowed.items():
+        method, path = re.sub("{(.*?)}", lambda name: ids.get(name[1], "1"), route).split()
+        body = bodies.get(path.rpartition("/")[2], {})
+        for headers in ({}, {"Authorization": "Bearer lg_0_0"}):
+            answer = stranger.request(method, path, headers=headers)
+            assert answer.status_code == 401 or "/sign-in" in answer.headers["location"], route
+        if path.startswith("/console"):
+            answers = {
+                role: each.request(method, path, data=body | {"form_token": each.form_token})
+                for role, each in browsers.items()
+            }
+        else:
+            answers = {role: bank.as_(role).request(method, path, json=body) for role in EVERYONE}
+        assert {role for role, each in answers.items() if each.status_code != 403} == roles, route
+        assert max(each.status_code for each in answers.values()) < 500, route
 
 
 def test_an_originator_reads_only_its_own_decisions(bank):

@@ -2,22 +2,15 @@ import os
 import signal
 
 import psutil
-import psycopg
 import pytest
 
 from adapters.postgres import binaries, engine
 from adapters.postgres.embedded import EmbeddedCluster
 from adapters.postgres.store import PostgresStore
 from domain.errors import ConflictError, UnavailableError
+from tests.support.nodes import answers
 from tests.support.postgres import sql
 from tests.support.server import wait_for
-
-
-def answers(url):
-    try:
-        return sql(url, "SELECT 1")
-    except psycopg.OperationalError:
-        return None
 
 
 def test_the_cluster_is_private_durable_and_restarts_by_itself(tmp_path):

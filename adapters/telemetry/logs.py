@@ -1,15 +1,19 @@
-"""Logs, as JSON lines on standard error. No applicant's data reaches them."""
+"""Logs, as JSON lines on standard error."""
 
 import logging
 import sys
 import traceback
+from contextvars import ContextVar
 from typing import Any
 
 import structlog
 from structlog.typing import EventDict
 
+REQUESTS = "lendglass.requests"
+request_ids: ContextVar[dict[str, str] | None] = ContextVar("request_ids", default=None)
 
-def configure_logging() -> None:
+
+def configure_logging(level: str = "warning") -> None:
     """Covers the libraries' loggers too."""
     structlog.configure(
         processors=[
@@ -26,11 +30,13 @@ def configure_logging() -> None:
                 structlog.stdlib.add_log_level,
                 structlog.processors.TimeStamper(fmt="iso"),
                 _without_exception_text,
+                lambda _logger, _level, event: {**event, **(request_ids.get() or {})},
                 structlog.processors.JSONRenderer(),
             ]
         )
     )
     logging.basicConfig(handlers=[handler], level=logging.WARNING, force=True)
+    logging.getLogger(REQUESTS).setLevel(level.upper())
 
 
 def _without_exception_text(_logger: Any, _level: str, event: EventDict) -> EventDict:

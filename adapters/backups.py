@@ -1,0 +1,63 @@
+"""A backup is a folder: the log's keys and checkpoints, and then a dump of the database."""
+
+import shutil
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from pathlib import Path
+
+from adapters import bootstrap
+from adapters.postgres import dumps
+from adapters.postgres.embedded import EmbeddedCluster
+from domain.access import Caller
+from domain.errors import ConflictError, NotFoundError
+from service.check import check_log
+from service.context import Context
+from service.keys import DATABASE_OWNER
+from service.log_identity import require_own_log
+
+_KEYS, _DUMP = "log", "database.dump"
+
+
+def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
+    """The checkpoint is copied first, so the dump extends it. The folder appears whole or not."""
+    if not (data_dir / _KEYS).is_dir():
+        raise NotFoundError(f"{data_dir} is not a service's data folder. Give --data-dir.")
+    if out.exists():
+        raise ConflictError(f"{out} is there already. Give --out a new name.")
+    draft = out.with_name(f".{out.name}.unfinished")
+    with ExitStack() as stack:
+        database = stack.enter_context(bootstrap.joined_database(data_dir, database_url))
+        settings = bootstrap.Settings(database_url=database.owner_url, data_dir=data_dir)
+        context = stack.enter_context(closing(bootstrap.make_context(settings)))
+        require_own_log(context)
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.mkdir(mode=0o700, parents=True)
+        stack.callback(shutil.rmtree, draft, ignore_errors=True)
+        with context.notary.exclusively():
+            shutil.copytree(data_dir / _KEYS, draft / _KEYS)
+        dumps.dump(database.owner_url, draft / _DUMP)
+        draft.rename(out)
+
+
+def restore(backup: Path, data_dir: Path, database_url: str | None) -> None:
+    """Keys that the data folder has are kept, since their checkpoint is the later one."""
+    if not ((backup / _DUMP).is_file() and (backup / _KEYS).is_dir()):
+        raise NotFoundError(f"{backup} is not a folder that `lendglass backup` made.")
+    with ExitStack() as stack:
+        if database_url is None:
+            database_url = stack.enter_context(EmbeddedCluster(data_dir, migrates=False)).owner_url
+        dumps.load(database_url, backup / _DUMP)
+    if not (data_dir / _KEYS).exists():
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        shutil.copytree(backup / _KEYS, data_dir / _KEYS)
+
+
+def findings_of(context: Context) -> Iterator[str]:
+    """The whole online check, with no service."""
+    examiner, cursor = Caller(DATABASE_OWNER.principal, ("auditor",), b""), 0
+    while True:
+        page = check_log(context, examiner, cursor)
+        yield from page.findings
+        if page.next_cursor is None:
+            return
+        cursor = page.next_cursor

@@ -1,0 +1,25 @@
+"""Refuses at once what would only wait. /decide has a queue of its own, and probes must answer."""
+
+from starlette.types import ASGIApp, Receive, Scope, Send
+
+from adapters.http.problems import refusal
+from domain import limits
+from domain.errors import UnavailableError
+
+
+class Admitting:
+    def __init__(self, app: ASGIApp) -> None:
+        self._app, self._in_flight = app, 0
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http" or scope["path"] in ("/healthz", "/readyz"):
+            await self._app(scope, receive, send)
+        elif self._in_flight >= limits.OTHER_REQUESTS:
+            error = UnavailableError("Too many requests are waiting.", code="overloaded")
+            await refusal(error)(scope, receive, send)
+        else:
+            self._in_flight += 1
+            try:
+                await self._app(scope, receive, send)
+            finally:
+                self._in_flight -= 1

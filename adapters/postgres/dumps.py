@@ -1,0 +1,45 @@
+"""Saves and loads a whole database, with PostgreSQL's own programs."""
+
+import os
+import subprocess
+from pathlib import Path
+
+from sqlalchemy import make_url, text
+
+from adapters.postgres.binaries import find_client
+from adapters.postgres.engine import begin, open_engine
+from domain.errors import ConflictError
+
+
+def dump(database_url: str, file: Path) -> None:
+    _run("pg_dump", database_url, "--format=custom", "--compress=1", f"--file={file}")
+    with file.open("rb") as written:
+        os.fsync(written.fileno())
+
+
+def load(database_url: str, file: Path) -> None:
+    """All or nothing. Rights are left out, for the migration grants them."""
+    if _ask(database_url, "SELECT to_regclass('entries') IS NOT NULL"):
+        raise ConflictError("This database is in use. Restore into a new database or folder.")
+    _run("pg_restore", database_url, "--no-owner", "--no-acl", "--single-transaction", str(file))
+
+
+def _run(program: str, database_url: str, *arguments: str) -> None:
+    """The password stays out of the command line, which any account can read."""
+    major = _ask(database_url, "SELECT current_setting('server_version_num')::int / 10000")
+    url = make_url(database_url)
+    bare = url._replace(drivername="postgresql", password=None).render_as_string()
+    environment = os.environ | ({"PGPASSWORD": url.password} if url.password else {})
+    command = [str(find_client(program, major)), "--no-password", f"--dbname={bare}", *arguments]
+    done = subprocess.run(command, env=environment, capture_output=True, text=True)
+    if done.returncode:
+        raise ConflictError(f"{program} failed: {done.stderr.splitlines()[0]}")
+
+
+def _ask(database_url: str, question: str) -> int:
+    engine = open_engine(database_url)
+    try:
+        with begin(engine) as connection:
+            return int(connection.scalar(text(question)))
+    finally:
+        engine.dispose()

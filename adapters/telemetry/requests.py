@@ -1,0 +1,78 @@
+"""Gives each request an id, and reports it by its route and never by its path."""
+
+import logging
+import os
+import time
+from contextlib import AbstractContextManager, nullcontext
+from http import HTTPMethod
+
+import structlog
+from fastapi.telemetry import TelemetryConfig
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from adapters.telemetry.logs import REQUESTS, request_ids
+from service.observer import Observer
+
+WITHOUT_FASTAPIS_OWN: TelemetryConfig = {"tracing": False, "metrics": False, "logs": False}
+"""It exports paths, queries and validation errors, which can hold applicants' data."""
+
+
+class Exchange:
+    def __init__(self, scope: Scope) -> None:
+        self.scope, self.status, self._started = scope, 500, time.perf_counter()
+        self.ids = {"request_id": os.urandom(8).hex()}
+
+    @property
+    def method(self) -> str:
+        return str(
+            self.scope["method"] if self.scope["method"] in HTTPMethod.__members__ else "_OTHER"
+        )
+
+    @property
+    def route(self) -> str:
+        return str(self.scope.get("root_path", "") + getattr(self.scope.get("route"), "path", ""))
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._started
+
+
+class Telemetry(Observer):
+    """As it is where no exporter is set."""
+
+    def watching(self, exchange: Exchange) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def close(self) -> None:
+        """Send what is waiting."""
+
+
+class Observed:
+    def __init__(self, app: ASGIApp, telemetry: Telemetry) -> None:
+        self._app, self._telemetry = app, telemetry
+        self._logs_each = logging.getLogger(REQUESTS).isEnabledFor(logging.INFO)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+        exchange = Exchange(scope)
+        request_ids.set(exchange.ids)  # Each request has a task, and so a context, of its own.
+
+        async def send_with_id(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                exchange.status = message["status"]
+                own = (b"x-request-id", exchange.ids["request_id"].encode())
+                message["headers"] = [*message["headers"], own]
+            await send(message)
+
+        with self._telemetry.watching(exchange):
+            await self._app(scope, receive, send_with_id)
+        if self._logs_each:
+            structlog.get_logger(REQUESTS).info(
+                "request",
+                method=exchange.method,
+                route=exchange.route,
+                status=exchange.status,
+                ms=round(exchange.seconds * 1000, 1),
+            )
+        return None

@@ -1,0 +1,79 @@
+import os
+import subprocess
+from contextlib import contextmanager
+
+import psycopg
+import pytest
+
+from adapters.bootstrap import Database
+from adapters.postgres.binaries import wheel_binaries
+from adapters.postgres.embedded import EmbeddedCluster
+from tests.support import loans
+from tests.support.bank import ok, running_bank
+from tests.support.cli import lendglass
+from tests.support.postgres import sql
+from tests.support.server import LENDGLASS
+
+
+@contextmanager
+def embedded_bank(folder):
+    with EmbeddedCluster(folder) as cluster:
+        database = Database(cluster.owner_url, cluster.service_url, cluster.fairness_url)
+        with running_bank(database, folder) as bank:
+            yield bank
+
+
+def run(*arguments, **environment):
+    command = [LENDGLASS, *arguments]
+    return subprocess.check_output(command, text=True, env=os.environ | environment).strip()
+
+
+def verify(bank, bundle, *options, expect=0):
+    lendglass("audit", "export", "--out", bundle, bank=bank, role="auditor")
+    lendglass("audit", "verify", bundle, "--replay", *options, expect=expect)
+
+
+@pytest.fixture(scope="module")
+def backup(tmp_path_factory):
+    """Of a running embedded service, which then decided once more."""
+    folder = tmp_path_factory.mktemp("backup")
+    with embedded_bank(folder / "data") as bank:
+        bank.publish(loans.version())
+        first = bank.decide_all(loans.applicants(50))[0]
+        item = {"decision_id": first["decision_id"], "attributes": {"sex": "F"}}
+        ok(bank.compliance.post("/monitoring/protected", json={"items": [item]}))
+        verify(bank, folder / "before")
+        run("backup", "--data-dir", bank.folder, "--out", folder / "backup")
+        bank.decide()
+        verify(bank, folder / "after")
+    assert (folder / "backup").stat().st_mode & 0o077 == 0
+    return folder / "backup"
+
+
+def test_a_move_to_another_database_keeps_the_log_and_its_guards(backup, cluster, tmp_path):
+    with cluster.new_database("template0") as database:
+        place = ["--data-dir", tmp_path / "data", "--database-url", database.owner_url]
+        assert "two histories" in lendglass("restore", backup, *place, expect=2).err
+        run("restore", backup, "--nothing-lost", *place)
+        assert "in use" in lendglass("restore", backup, "--nothing-lost", *place, expect=2).err
+        with running_bank(database, tmp_path / "data") as bank:
+            bank.decide()
+            verify(bank, tmp_path / "bundle", "--since", backup.with_name("before") / "checkpoint")
+            assert (bank.count("decisions"), bank.count("protected.attributes")) == (51, 1)
+        for url, statement in [
+            (database.owner_url, "DELETE FROM payloads"),
+            (database.service_url, "TABLE protected.attributes"),
+            (database.fairness_url, "SELECT erase(NULL)"),
+        ]:
+            with pytest.raises(psycopg.errors.InsufficientPrivilege):
+                sql(url, statement)
+
+
+def test_a_restore_that_lost_entries_goes_on_under_a_new_key_on_a_later_major(backup, tmp_path):
+    newest = f"{wheel_binaries()[0]}:{os.environ['PATH']}"
+    key = run("restore", backup, "--reason", "Fire", "--data-dir", tmp_path / "data", PATH=newest)
+    assert (tmp_path / "data/postgres/PG_VERSION").read_text() >= "18"
+    with embedded_bank(tmp_path / "data") as bank:
+        bank.decide()
+        verify(bank, tmp_path / "a", "--key", key)
+        verify(bank, tmp_path / "b", "--since", backup.with_name("after") / "checkpoint", expect=1)
