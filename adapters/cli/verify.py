@@ -12,6 +12,7 @@ import typer
 from adapters.cli.client import Client
 from adapters.files.bundle import Bundle, UnexplainedOnDisk
 from adapters.files.disk import read_text
+from domain import limits
 from domain.audit.answers import KeptAnswer
 from domain.audit.merkle import is_consistent, is_included, leaf_hash
 from domain.audit.notes import PublicKey
@@ -146,7 +147,7 @@ def _kept_answers(paths: Sequence[Path]) -> list[KeptAnswer]:
     """Each file holds answers of /decide: one, several one after another, or a list."""
     answers, decoder = [], json.JSONDecoder()
     for path in paths:
-        text, at = read_text(path).rstrip("] \t\n"), 0
+        text, at = read_text(path, limits.DATA_FILE_BYTES).rstrip("] \t\r\n"), 0
         try:
             while at < len(text) or not at:
                 answer, end = decoder.raw_decode(text, text.index("{", at))

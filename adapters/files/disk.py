@@ -11,15 +11,14 @@ from domain.errors import InvalidError, MalformedError, TooLargeError
 
 
 def read_bytes(path: Path, limit: int = limits.VERSION_BYTES) -> bytes:
-    with path.open("rb") as file:
-        if len(content := file.read(limit + 1)) > limit:
-            raise TooLargeError(f"{path} is larger than {limit:,} bytes. Is it the right file?")
-    return content
+    if path.stat().st_size > limit:
+        raise TooLargeError(f"{path} is larger than {limit:,} bytes. Is it the right file?")
+    return path.read_bytes()
 
 
-def read_text(path: Path) -> str:
+def read_text(path: Path, limit: int = limits.SPEC_BYTES) -> str:
     try:
-        return read_bytes(path, limits.SPEC_BYTES).decode("utf-8-sig")
+        return read_bytes(path, limit).decode("utf-8-sig")
     except UnicodeDecodeError:
         raise MalformedError(f"{path} is not UTF-8 text. Save it as UTF-8.") from None
 

@@ -10,7 +10,7 @@ def test_a_version_goes_from_a_file_to_live_and_back_to_a_file(empty_bank, tmp_p
 
     (tmp_path / "version.json").write_bytes(loans.version())
     version = models("modeller", "submit", tmp_path / "version.json").out[:8]
-    assert "needs the role compliance" in models("modeller", "approve", version, expect=2).err
+    assert "need the role compliance" in models("modeller", "approve", version, expect=2).err
     assert "Debts too high for income" in models("compliance", "show", version).out
     models("compliance", "approve", version)
     models("compliance", "activate", version)
