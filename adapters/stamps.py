@@ -3,6 +3,7 @@
 import os
 import time
 from datetime import UTC, datetime, timedelta
+from functools import lru_cache
 
 from domain.audit.entry import SALT_BYTES
 from domain.times import timestamp
@@ -18,8 +19,14 @@ def stamp_now() -> Stamp:
 
 def stamp_at(microseconds: int) -> Stamp:
     random = os.urandom(8 + SALT_BYTES)
-    at = timestamp(_EPOCH + microseconds * _MICROSECOND)
+    seconds, fraction = divmod(microseconds, 1_000_000)
+    at = f"{_to_the_second(seconds)}{fraction:06}Z"
     return Stamp(_id(microseconds, int.from_bytes(random[:8]) >> 2), at, random[8:])
+
+
+@lru_cache(2)
+def _to_the_second(seconds: int) -> str:
+    return timestamp(_EPOCH + timedelta(seconds=seconds)).removesuffix("000000Z")
 
 
 def first_id_at(moment: str) -> str:

@@ -60,26 +60,29 @@ class Decider:
 
         `bounded` limits the work of the rule search.
         """
-        values = self.encode([case.application.features for case in cases])
-        assessment = self.scorer.assess(values)
-        width = len(self._names)
-        sound = assessment.accepted & (
-            np.array([len(c.application.features) for c in cases]) == width
-        )
-        if sound.all():
-            return list(self._decisions(cases, assessment, bounded))
-        decided = iter(self.decide(list(compress(cases, sound)), bounded=bounded))
-        return [
-            next(decided) if ok else self.faults(case.application.features)
-            for case, ok in zip(cases, sound, strict=True)
-        ]
+        return self.decide_with_bins(cases, bounded=bounded)[0]
+
+    def decide_with_bins(
+        self, cases: Sequence[Case], *, bounded: bool = True
+    ) -> tuple[list[Decision | list[Fault]], BinIndexes]:
+        """Also the bins of each case that was decided."""
+        applicants, width = [case.application.features for case in cases], len(self._names)
+        assessment = self.scorer.assess(self.encode(applicants))
+        accepted = zip(assessment.accepted.tolist(), applicants, strict=True)
+        sound = [ok and len(features) == width for ok, features in accepted]
+        if all(sound):
+            return list(self._decisions(cases, assessment, bounded)), assessment.rows.bins
+        made, bins = self.decide_with_bins(list(compress(cases, sound)), bounded=bounded)
+        decided = iter(made)
+        pairs = zip(applicants, sound, strict=True)
+        return [next(decided) if ok else self.faults(features) for features, ok in pairs], bins
 
     def encode(self, applicants: Sequence[Mapping[str, object]]) -> Floats:
         rows = [self.scorer.binner.encode(features) for features in applicants]
         return np.array(rows, np.float64).reshape(len(rows), len(self._names))
 
-    def rows_of(self, decision: Decision) -> Rows:
-        return self.scorer.binner.locate(self.encode([decision.features]))
+    def rows_of(self, *decisions: Decision) -> Rows:
+        return self.scorer.binner.locate(self.encode([each.features for each in decisions]))
 
     def faults(self, features: Mapping[str, object]) -> list[Fault]:
         values = self.encode([features])
@@ -108,7 +111,7 @@ class Decider:
         scores, pds = (assessment.scores / per_point).tolist(), assessment.pds.tolist()
         fired, fell_back = verdicts.fired.tolist(), ranking.fell_back.tolist()
         codes, points = ranking.codes.tolist(), ranking.points.tolist()
-        worst_first = np.argsort(-ranking.shortfalls, axis=1, kind="stable").tolist()
+        worst_first = (-ranking.shortfalls).argsort(axis=1, kind="stable").tolist()
         shortfalls = (ranking.shortfalls / per_point).tolist()
         holdout = version.policy.holdout
         marginal = holdout and self.scorer.judge.is_marginal(assessment.scores, verdicts).tolist()

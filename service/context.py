@@ -55,17 +55,20 @@ class Context:
         if self.protected:
             self.protected.close()
 
-    def catalog(self, tx: Transaction, revision: str | None = None) -> Catalog:
+    def catalog(self, tx: Transaction) -> Catalog:
         """Never stale: the revision is read from the database each time."""
-        revision = revision or tx.revisions.current()
+        revision = tx.revisions.current()
         catalog = self.last_catalog
         if catalog.revision != revision:
             catalog = Catalog(revision, tx.keys.callers(), Shelf(tx.versions.all()))
             self.last_catalog = catalog
         return catalog
 
-    def decider(self, tx: Transaction, wanted: str) -> Decider:
+    def decider(self, tx: Transaction | None, wanted: str) -> Decider:
         if (decider := self._deciders.get(wanted)) is None:
+            if tx is None:
+                with self.store.transaction() as own:
+                    return self.decider(own, wanted)
             with self._loading:
                 decider = self._deciders.get(wanted) or Decider(intact_version(tx, wanted))
                 decider.rehearse()

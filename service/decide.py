@@ -16,7 +16,15 @@ from domain import limits
 from domain.access import Caller
 from domain.application import Application, salvage
 from domain.decision import Case, Decider
-from domain.errors import Fault, InvalidError, LendglassError
+from domain.errors import (
+    ErasedError,
+    Fault,
+    InvalidError,
+    LendglassError,
+    TamperedError,
+    UnauthenticatedError,
+    UnavailableError,
+)
 from domain.holdout import draw_from
 from domain.monitoring.traces import traces_of
 from domain.record import Reconsidering
@@ -25,13 +33,15 @@ from domain.times import timestamp
 from service.authenticate import confirm
 from service.context import Catalog, Context
 from service.decisions import answer_again, with_receipt
-from service.ports import Claim, Earlier, NewDecision, Transaction
+from service.ports import Claim, Earlier, Group, NewDecision, Transaction
 
 RETRY_WINDOW = timedelta(hours=24)
+_ATTEMPTS = 10
 _INVALID = "The application is not valid."
 
 Answer = bytes | LendglassError
 """The stored decision's JSON with its receipt, or the refusal."""
+_Made = NewDecision | LendglassError
 
 
 @dataclass(frozen=True)
@@ -94,50 +104,77 @@ def _without_rivals(requests: Sequence[Request], done: dict[int, Answer]) -> dic
 
 
 def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int, Answer]:
-    answers: dict[int, Answer] = {}
-    by_decider: dict[Decider, dict[int, Request]] = defaultdict(dict)
+    """Under the catalog as it was last seen. The commit checks that, and finds the retries."""
     claims = [request.claim for request in requests.values() if request.claim]
     since = timestamp(datetime.fromisoformat(context.stamp().at) - RETRY_WINDOW)
-    with context.store.transaction() as tx:
-        revision, earlier = tx.decisions.claim(claims, since)
-        catalog = context.catalog(tx, revision)
-        for at, request in requests.items():
-            try:
-                confirm(catalog, request.caller)
-                if request.claim in earlier:
-                    answers[at] = _repeat(context, tx, request.claim, earlier[request.claim])
-                else:
-                    by_decider[_decider_for(context, tx, catalog, request)][at] = request
-            except LendglassError as error:
-                answers[at] = error
-        fresh: dict[int, NewDecision] = {}
-        for decider, own in by_decider.items():
-            for at, made in zip(
-                own, make_decisions(context, decider, list(own.values())), strict=True
-            ):
-                if isinstance(made, NewDecision):
-                    fresh[at] = made
-                else:
-                    answers[at] = made
-        if fresh:
-            tx.decisions.add(list(fresh.values()))
-    context.observer.decided([each.decision for each in fresh.values()])
-    for at, (entry, *_) in fresh.items():
-        answers[at] = with_receipt(context, entry.leaf_bytes, entry.salt, entry.payload)
+    for attempt in range(_ATTEMPTS):
+        if attempt or not context.last_catalog.revision:
+            with context.store.transaction() as tx:
+                context.catalog(tx)
+        catalog = context.last_catalog
+        made = _make_all(context, catalog, requests)
+        new = [each for each in made.values() if isinstance(each, NewDecision)]
+        earlier = context.store.commit(Group(catalog.revision, since, claims, new))
+        if earlier is not None:
+            context.observer.decided([e.decision for e in new if e.claim not in earlier])
+            return _answers(context, requests, made, earlier)
+    raise UnavailableError("The keys and versions keep changing. Send the request again.")
+
+
+def _make_all(context: Context, catalog: Catalog, requests: dict[int, Request]) -> dict[int, _Made]:
+    made: dict[int, _Made] = {}
+    by_decider: dict[Decider, dict[int, Request]] = defaultdict(dict)
+    for at, request in requests.items():
+        try:
+            confirm(catalog, request.caller)
+            by_decider[_decider_for(context, catalog, request)][at] = request
+        except LendglassError as error:
+            made[at] = error
+    for decider, own in by_decider.items():
+        made.update(zip(own, make_decisions(context, decider, list(own.values())), strict=True))
+    return made
+
+
+def _answers(
+    context: Context,
+    requests: dict[int, Request],
+    made: dict[int, _Made],
+    earlier: dict[Claim, Earlier],
+) -> dict[int, Answer]:
+    answers: dict[int, Answer] = {}
+    retries: dict[int, tuple[Claim, Earlier]] = {}
+    for at, own in made.items():
+        claim = requests[at].claim
+        if claim and claim in earlier and not isinstance(own, UnauthenticatedError):
+            retries[at] = claim, earlier[claim]
+        elif isinstance(own, NewDecision):
+            answers[at] = with_receipt(
+                context, own.entry.leaf_bytes, own.entry.salt, own.entry.payload
+            )
+        else:
+            answers[at] = own
+    if retries:
+        with context.store.transaction() as tx:
+            answers |= {at: _repeat(context, tx, *own) for at, own in retries.items()}
     return answers
 
 
-def _repeat(context: Context, tx: Transaction, claim: Claim, earlier: Earlier) -> bytes:
+def _repeat(context: Context, tx: Transaction, claim: Claim, earlier: Earlier) -> Answer:
     if earlier.content != claim.content:
-        raise InvalidError(
+        return InvalidError(
             "This Idempotency-Key was already used for a different request.",
             [Fault("Idempotency-Key", "must be new for a new request")],
             code="idempotency_key_reused",
         )
-    return answer_again(context, tx, earlier.entry)
+    try:
+        for entry in tx.log.get([earlier.decision_id]):
+            return answer_again(context, tx, entry)
+    except (ErasedError, TamperedError) as error:
+        return error
+    return TamperedError(f"The entry {earlier.decision_id} is missing.")
 
 
-def _decider_for(context: Context, tx: Transaction, catalog: Catalog, request: Request) -> Decider:
+def _decider_for(context: Context, catalog: Catalog, request: Request) -> Decider:
     application = request.application
     try:
         chosen = catalog.shelf.choose(application.model, application.model_version)
@@ -145,7 +182,7 @@ def _decider_for(context: Context, tx: Transaction, catalog: Catalog, request: R
         if request.faults:
             raise InvalidError(_INVALID, request.faults) from None
         raise
-    decider = context.decider(tx, chosen)
+    decider = context.decider(None, chosen)
     if request.claim is None:
         raise InvalidError(_INVALID, [*request.faults, *decider.faults(application.features)])
     if decider.version.policy.holdout and application.applicant_ref is None:
@@ -170,8 +207,9 @@ def make_decisions(
         for request, stamp in zip(requests, stamps, strict=True)
     ]
     made: list[NewDecision | InvalidError] = []
-    decisions = decider.decide(cases)
-    traces = iter(traces_of(decider.scorer, [d for d in decisions if not isinstance(d, list)]))
+    decisions, bins = decider.decide_with_bins(cases)
+    sound = [each for each in decisions if not isinstance(each, list)]
+    traces = iter(traces_of(decider.scorer, sound, bins))
     for request, stamp, decision in zip(requests, stamps, decisions, strict=True):
         if isinstance(decision, list):
             made.append(InvalidError(_INVALID, decision))

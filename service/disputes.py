@@ -10,12 +10,13 @@ from domain.access import Act, Caller
 from domain.application import Application, CheckedReport, Features
 from domain.cases.review import require_open
 from domain.cases.standing import FIRST_STATUS, Reconsideration, Review
+from domain.errors import UnavailableError
 from domain.record import Decision, Reconsidering
 from domain.shape import Line, Note, shape
 from service.cases import Case, add_act, locked_case, next_stamp
 from service.context import Context
 from service.decide import Request, make_decisions
-from service.ports import Claim, NewDecision
+from service.ports import Claim, Group, NewDecision
 
 _COMPARED = ("model_version", "threshold", "score", "pd", "outcome")
 
@@ -55,10 +56,8 @@ def reconsider(
         case = locked_case(context, tx, caller, decision_id)
         require_open(case.standing, asked.supersedes, though_replaced=False)
         old, current = case.decision, asked.version == "current"
-        revision, _ = tx.decisions.claim([], context.stamp().at)
-        chosen = context.catalog(tx, revision).shelf.choose(
-            old.model, None if current else old.model_version
-        )
+        catalog = context.catalog(tx)
+        chosen = catalog.shelf.choose(old.model, None if current else old.model_version)
         decider, stamp = context.decider(tx, chosen), next_stamp(context, case)
         names = {feature.name for feature in decider.version.features}
         # The applicant has not been told yet, so the clock that is running goes on.
@@ -78,7 +77,8 @@ def reconsider(
         )
         if not isinstance(made, NewDecision):
             raise made
-        tx.decisions.add([made])
+        if tx.decisions.add(Group(catalog.revision, stamp.at, [], [made])) is None:
+            raise UnavailableError("A version or a key has just changed. Try again.")
         act = Reconsideration(
             by=caller.principal, at=stamp.at, decision_id=made.decision.decision_id, note=asked.note
         )

@@ -43,7 +43,18 @@ class Earlier(NamedTuple):
     """The stored decision that a claim belongs to."""
 
     content: bytes
-    entry: StoredEntry
+    decision_id: str
+
+
+class Group(NamedTuple):
+    """Decisions to store together, if the catalog is still at the revision that made them."""
+
+    revision: str
+    since: str
+    """A claim without a key is a retry of the same content after this time."""
+    claims: list[Claim]
+    """Also of requests that were refused, which may be retries of what was once accepted."""
+    new: list[NewDecision]
 
 
 class Head(NamedTuple):
@@ -164,15 +175,12 @@ class Notary(Protocol):
 
 
 class Decisions(Protocol):
-    def claim(self, claims: Sequence[Claim], since: str) -> tuple[str, dict[Claim, Earlier]]:
-        """Hold the claims and the catalog until commit, waiting for any other holder of a claim.
+    def add(self, group: Group) -> dict[Claim, Earlier] | None:
+        """Holds the claims and the catalog until commit, and opens a case for each adverse one.
 
-        Returns the catalog's revision, and the decisions already made: under the idempotency key
-        at any time or, for a claim without one, on the same content after `since`.
+        Returns the claims that an earlier decision answers, whose new ones are not stored; or None
+        if the catalog has changed, and nothing is stored.
         """
-
-    def add(self, new: Sequence[NewDecision]) -> None:
-        """Also opens a case for each that is not an approval."""
 
     def find(self, wanted: DecisionFilter, before: str | None, limit: int) -> list[StoredEntry]:
         """Newest first."""
@@ -297,6 +305,9 @@ class Store(Protocol):
 
         With `snapshot`, every read sees the database as the first one did.
         """
+
+    def commit(self, group: Group) -> dict[Claim, Earlier] | None:
+        """`Decisions.add`, as a whole transaction."""
 
     def reading(self) -> AbstractContextManager[Transaction]:
         """A snapshot that only reads, and may be a replica's. It has all that was committed."""

@@ -1,17 +1,16 @@
 """Gathers concurrent requests into groups that share a transaction.
 
-There is no timer. A request that finds a thread idle goes at once; otherwise it goes with all that
-arrived while the last group was being decided and committed.
+There is no timer. Requests go as soon as the event loop has read all that has arrived. But a group
+has a fixed cost, so a second goes beside one that is under way only when it is as large.
 """
 
 import asyncio
 import queue
 import threading
 import time
-from bisect import bisect
+from collections import deque
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from operator import itemgetter
+from typing import NamedTuple
 
 import structlog
 
@@ -19,49 +18,67 @@ from domain import limits
 from domain.errors import UnavailableError
 from service.decide import Answer, Request
 
-_THREADS = 2  # One can decide while the other waits for the disk.
+_THREADS = 2  # One can decide while the other waits for the database.
+_SMALL = 8
+"""A group of this size is not worth splitting between the threads."""
 
-_Waiting = tuple[Request, asyncio.Future[Answer | Exception], float]
-"""With the time after which its caller is better told to come again."""
+
+class _Waiting(NamedTuple):
+    request: Request
+    answer: asyncio.Future[Answer | Exception]
+    deadline: float
+    """After this, its caller is better told to come again."""
 
 
 class GroupCommit:
     def __init__(self, decide: Callable[[Sequence[Request]], list[Answer]]) -> None:
-        self._decide = decide
-        self._loop = asyncio.get_running_loop()
-        self._waiting: queue.SimpleQueue[_Waiting | None] = queue.SimpleQueue()
+        self._decide, self._loop = decide, asyncio.get_running_loop()
+        self._waiting: deque[_Waiting] = deque()
+        self._groups: queue.SimpleQueue[list[_Waiting]] = queue.SimpleQueue()
         self._threads = [threading.Thread(target=self._work, daemon=True) for _ in range(_THREADS)]
+        self._under_way: list[int] = []
+        self._will_dispatch = False
         for thread in self._threads:
             thread.start()
 
     async def decide(self, request: Request) -> Answer | Exception:
-        if self._waiting.qsize() >= limits.QUEUED_DECISIONS:
+        if len(self._waiting) >= limits.QUEUED_DECISIONS:
             return _overloaded()
+        if not self._will_dispatch:
+            self._will_dispatch = True
+            self._loop.call_soon(self._dispatch)
         answer: asyncio.Future[Answer | Exception] = self._loop.create_future()
-        self._waiting.put((request, answer, time.monotonic() + limits.QUEUED_SECONDS))
+        self._waiting.append(_Waiting(request, answer, time.monotonic() + limits.QUEUED_SECONDS))
         return await answer
 
     def close(self) -> None:
-        self._waiting.put(None)
+        for _ in self._threads:
+            self._groups.put([])
         for thread in self._threads:
             thread.join()
 
-    def _work(self) -> None:
-        while group := self._next_group():
-            late = bisect(group, time.monotonic(), key=itemgetter(2))
-            timely = [request for request, _, _ in group[late:]]
-            answers = [*(_overloaded() for _ in range(late)), *self._answers(timely)]
-            self._loop.call_soon_threadsafe(_deliver, group, answers)
+    def _dispatch(self) -> None:
+        self._will_dispatch = False
+        while self._waiting and self._waiting[0].deadline < time.monotonic():
+            _answer(self._waiting.popleft(), _overloaded())
+        while len(self._under_way) < _THREADS and self._waiting:
+            others, waiting = sum(self._under_way), len(self._waiting)
+            if waiting < others - 1:
+                break
+            half = max((waiting + others + 1) // 2, _SMALL)
+            self._under_way.append(size := min(waiting, half, limits.GROUP_SIZE))
+            self._groups.put([self._waiting.popleft() for _ in range(size)])
 
-    def _next_group(self) -> list[_Waiting]:
-        group: list[_Waiting] = []
-        with suppress(queue.Empty):
-            while len(group) < limits.GROUP_SIZE:
-                if (waiting := self._waiting.get(block=not group)) is None:
-                    self._waiting.put(None)  # For the other threads.
-                    break
-                group.append(waiting)
-        return group
+    def _work(self) -> None:
+        while group := self._groups.get():
+            answers = self._answers([each.request for each in group])
+            self._loop.call_soon_threadsafe(self._deliver, group, answers)
+
+    def _deliver(self, group: list[_Waiting], answers: Sequence[Answer | Exception]) -> None:
+        self._under_way.remove(len(group))
+        self._dispatch()
+        for waiting, answer in zip(group, answers, strict=True):
+            _answer(waiting, answer)
 
     def _answers(self, requests: list[Request]) -> Sequence[Answer | Exception]:
         try:
@@ -74,11 +91,10 @@ class GroupCommit:
             return [answer for request in requests for answer in self._answers([request])]
 
 
+def _answer(waiting: _Waiting, answer: Answer | Exception) -> None:
+    if not waiting.answer.cancelled():
+        waiting.answer.set_result(answer)
+
+
 def _overloaded() -> UnavailableError:
     return UnavailableError("Too many requests are waiting.", code="overloaded")
-
-
-def _deliver(group: list[_Waiting], answers: Sequence[Answer | Exception]) -> None:
-    for (_, future, _), answer in zip(group, answers, strict=True):
-        if not future.cancelled():
-            future.set_result(answer)

@@ -4,37 +4,17 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 from uuid import UUID
 
-import orjson
 from sqlalchemy import ColumnElement, Connection, and_, func, select, true, union
 
 from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
-from adapters.postgres.log import STORE_ENTRIES, entry_parameters, read_entries
+from adapters.postgres.groups import STORE, answered, parameters
+from adapters.postgres.log import read_entries
 from adapters.postgres.tables import among, decisions, entries
 from adapters.stamps import first_id_at
 from domain.audit.entry import StoredEntry
-from domain.cases.standing import FIRST_STATUS, first_due
-from service.ports import Claim, Earlier, NewDecision
+from service.ports import Claim, Earlier, Group
 from service.query import DecisionFilter, Grouping
 
-_CLAIM = "SELECT * FROM claim_requests(%s::json, %s::timestamptz)"
-_ADD = (
-    STORE_ENTRIES
-    + """
-    , given AS (
-        SELECT * FROM json_to_recordset(%(decisions)s::json) AS (
-            id uuid, at timestamptz, score float8, actor text, application_id text,
-            applicant_ref text, model text, model_version text, outcome text, reasons text[],
-            content text, key text, trace text, status text, due timestamptz
-        )
-    ), opened AS (
-        INSERT INTO cases SELECT id, actor, status, due FROM given WHERE due IS NOT NULL
-    )
-    INSERT INTO decisions
-    SELECT id, at, score, actor, application_id, applicant_ref, model, model_version, outcome,
-        reasons, decode(content, 'hex'), decode(key, 'hex'), decode(trace, 'hex')
-    FROM given
-    """
-)
 _NO_ID = str(UUID(int=0))
 _EQUAL = ("application_id", "applicant_ref", "outcome", "model", "model_version", "actor")
 _GROUPS: dict[str, Any] = {
@@ -49,43 +29,8 @@ class PostgresDecisions:
     def __init__(self, connection: Connection) -> None:
         self._connection = connection
 
-    def claim(self, claims: Sequence[Claim], since: str) -> tuple[str, dict[Claim, Earlier]]:
-        listed = orjson.dumps([(content.hex(), key and key.hex()) for content, key in claims])
-        head, *found = self._connection.exec_driver_sql(_CLAIM, (listed.decode(), since)).all()
-        if not found:
-            return str(head.revision), {}
-        earlier = read_entries(self._connection, [str(row.decision_id) for row in found])
-        stored = {entry.id: entry for entry in earlier}
-        return str(head.revision), {
-            claims[row.place - 1]: Earlier(row.decided_content, stored[str(row.decision_id)])
-            for row in found
-        }
-
-    def add(self, new: Sequence[NewDecision]) -> None:
-        rows = [
-            {
-                "id": decision.decision_id,
-                "at": decision.decided_at,
-                "score": decision.score,
-                "actor": decision.originator,
-                "application_id": decision.application_id,
-                "applicant_ref": decision.applicant_ref,
-                "model": decision.model,
-                "model_version": decision.model_version,
-                "outcome": decision.outcome,
-                "reasons": [reason.code for reason in decision.reasons],
-                "content": content.hex(),
-                "key": key and key.hex(),
-                "trace": trace.hex(),
-                "status": FIRST_STATUS[decision.outcome],
-                "due": None if decision.outcome == "approve" else first_due(decision),
-            }
-            for _, decision, (content, key), trace in new
-        ]
-        parameters = entry_parameters([each.entry for each in new])
-        self._connection.exec_driver_sql(
-            _ADD, {**parameters, "decisions": orjson.dumps(rows).decode()}
-        )
+    def add(self, group: Group) -> dict[Claim, Earlier] | None:
+        return answered(group, self._connection.exec_driver_sql(STORE, parameters(group)).scalar())
 
     def find(self, wanted: DecisionFilter, before: str | None, limit: int) -> list[StoredEntry]:
         page = select(decisions.c.id).where(*matching(wanted))

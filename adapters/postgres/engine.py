@@ -13,6 +13,10 @@ REPORT_SECONDS = 240
 _CONNECT_SECONDS = 3
 _STATEMENT_SECONDS = 10
 _GRACE_SECONDS = 2
+_OUTAGES = (
+    *(exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError),
+    *(psycopg.OperationalError, psycopg.InterfaceError, psycopg.InternalError),
+)
 # An answer promises that its act is on disk, whatever the server's default is. And a worker that
 # freezes must not keep its locks.
 _SETTINGS = """
@@ -35,7 +39,7 @@ class _Connection(psycopg.Connection[Any]):
             raise
 
 
-def open_engine(database_url: str, *, writes: bool = True) -> Engine:
+def open_engine(database_url: str, *, writes: bool = True, autocommit: bool = False) -> Engine:
     try:
         url = make_url(database_url)
     except (exc.ArgumentError, ValueError):
@@ -50,11 +54,12 @@ def open_engine(database_url: str, *, writes: bool = True) -> Engine:
             "client_encoding": "utf8",
             "target_session_attrs": "read-write" if writes else "any",
         },
-        isolation_level="READ COMMITTED",
+        isolation_level="AUTOCOMMIT" if autocommit else "READ COMMITTED",
         pool_size=8,
         max_overflow=12,
         pool_timeout=_CONNECT_SECONDS,
-        pool_pre_ping=True,
+        pool_pre_ping=not autocommit,
+        pool_reset_on_return=None if autocommit else "rollback",
         pool_use_lifo=True,
         hide_parameters=True,
     )
@@ -103,5 +108,25 @@ def begin(engine: Engine, *, snapshot: bool = False) -> Iterator[Connection]:
                 + _SETTINGS
             )
             yield connection
-    except (exc.OperationalError, exc.InterfaceError, exc.InternalError, exc.TimeoutError) as error:
-        raise UnavailableError("The database is not available. Send the request again.") from error
+    except _OUTAGES as error:
+        raise _unavailable() from error
+
+
+@contextmanager
+def driver_connection(engine: Engine) -> Iterator[Any]:
+    """psycopg's own, where SQLAlchemy's layers would cost more than the statement."""
+    try:
+        pooled = engine.raw_connection()
+        try:
+            yield pooled.driver_connection
+        except _OUTAGES:
+            pooled.invalidate()
+            raise
+        finally:
+            pooled.close()
+    except _OUTAGES as error:
+        raise _unavailable() from error
+
+
+def _unavailable() -> UnavailableError:
+    return UnavailableError("The database is not available. Send the request again.")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Sequence
+from itertools import accumulate
 from operator import itemgetter
 from typing import Any
 
@@ -34,25 +35,6 @@ from domain import limits
 from domain.audit.entry import Entry, Kind, StoredEntry
 from service.query import ActFilter
 
-# Many rows go in one statement, as one JSON text: the driver would spend longer on an array for
-# each column than the whole decision takes.
-STORE_ENTRIES = """
-    WITH new AS (
-        SELECT * FROM ROWS FROM (
-            json_to_recordset(%(entries)s::json) AS (
-                id uuid, at timestamptz, kind text, actor text, subject text, leaf text,
-                salt text, hash text, tag text
-            ),
-            unnest(%(payloads)b::bytea[])
-        ) AS given (id, at, kind, actor, subject, leaf, salt, hash, tag, payload)
-    ), stored_payloads AS (
-        INSERT INTO payloads SELECT id, decode(salt, 'hex'), payload FROM new
-    ), queued AS (
-        INSERT INTO unsealed SELECT id, decode(hash, 'hex'), decode(tag, 'hex') FROM new
-    ), stored_entries AS (
-        INSERT INTO entries SELECT id, at, kind, actor, subject, convert_to(leaf, 'UTF8') FROM new
-    )
-"""
 _STRAYS = """
     SELECT id FROM entries AS e
     WHERE NOT EXISTS (SELECT FROM leaves WHERE id = e.id)
@@ -69,7 +51,9 @@ _IS_AN_ID = re.compile(r"[0-9a-fA-F]{8}(-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}")
 _IS_AN_ACT = entries.c.kind != literal_column("'decision'")
 
 
-def entry_parameters(new: Sequence[Entry]) -> dict[str, Any]:
+def entry_parameters(new: Sequence[Entry]) -> tuple[str, bytes]:
+    """For the function `append_entries`."""
+    starts = accumulate([len(entry.payload) for entry in new], initial=0)
     rows = [
         {
             "id": entry.leaf.id,
@@ -81,10 +65,12 @@ def entry_parameters(new: Sequence[Entry]) -> dict[str, Any]:
             "salt": entry.salt.hex(),
             "hash": entry.hash.hex(),
             "tag": entry.tag.hex(),
+            "start": start,
+            "size": len(entry.payload),
         }
-        for entry in new
+        for entry, start in zip(new, starts, strict=False)
     ]
-    return {"entries": orjson.dumps(rows).decode(), "payloads": [entry.payload for entry in new]}
+    return orjson.dumps(rows).decode(), b"".join([entry.payload for entry in new])
 
 
 def read_entries(connection: Connection, ids: Select[Any] | Sequence[str]) -> list[StoredEntry]:
@@ -115,7 +101,7 @@ class PostgresLog:
         self._connection = connection
 
     def append(self, new: Sequence[Entry]) -> None:
-        self._connection.exec_driver_sql(STORE_ENTRIES + "SELECT", entry_parameters(new))
+        self._connection.exec_driver_sql("SELECT append_entries(%s, %b)", entry_parameters(new))
 
     def get(self, ids: Sequence[str]) -> list[StoredEntry]:
         found = read_entries(self._connection, list(filter(_IS_AN_ID.fullmatch, ids)))

@@ -14,10 +14,12 @@ from adapters.postgres.catalog import (
 )
 from adapters.postgres.decisions import PostgresDecisions
 from adapters.postgres.engine import begin, open_engine
+from adapters.postgres.groups import GroupWriter
 from adapters.postgres.log import PostgresLog
 from adapters.postgres.monitoring import PostgresReports
 from adapters.postgres.replica import ReadReplica
 from adapters.postgres.tree import PostgresTree
+from service.ports import Claim, Earlier, Group
 
 
 class PostgresTransaction:
@@ -36,6 +38,7 @@ class PostgresTransaction:
 class PostgresStore:
     def __init__(self, database_url: str, replica_url: str | None = None) -> None:
         self._engine = open_engine(database_url)
+        self._groups = GroupWriter(database_url)
         self._replica = ReadReplica(replica_url, self._engine) if replica_url else None
 
     @contextmanager
@@ -49,7 +52,11 @@ class PostgresStore:
         with begin(engine, snapshot=True) as connection:
             yield PostgresTransaction(connection)
 
+    def commit(self, group: Group) -> dict[Claim, Earlier] | None:
+        return self._groups.commit(group)
+
     def close(self) -> None:
+        self._groups.close()
         self._engine.dispose()
         if self._replica:
             self._replica.close()

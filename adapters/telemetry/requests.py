@@ -1,7 +1,7 @@
 """Gives each request an id, and reports it by its route and never by its path."""
 
 import logging
-import os
+import random
 import time
 from contextlib import AbstractContextManager, nullcontext
 from http import HTTPMethod
@@ -20,7 +20,7 @@ WITHOUT_FASTAPIS_OWN: TelemetryConfig = {"tracing": False, "metrics": False, "lo
 class Exchange:
     def __init__(self, scope: Scope) -> None:
         self.scope, self.status, self._started = scope, 500, time.perf_counter()
-        self.ids = {"request_id": os.urandom(8).hex()}
+        self.ids = {"request_id": f"{random.getrandbits(64):016x}"}
 
     @property
     def method(self) -> str:

@@ -9,8 +9,9 @@ from functools import cached_property
 from hashlib import sha256
 from typing import Self
 
-from cryptography.exceptions import InvalidSignature
-from cryptography.hazmat.primitives.asymmetric.ed25519 import Ed25519PrivateKey, Ed25519PublicKey
+from nacl.bindings import crypto_sign, crypto_sign_BYTES, crypto_sign_seed_keypair
+from nacl.exceptions import BadSignatureError
+from nacl.signing import VerifyKey
 
 from domain.errors import MalformedError
 
@@ -42,24 +43,23 @@ class PublicKey:
         """Signatures by other keys are ignored."""
         text = text_of(note)
         for line in note[len(text) + 1 :].splitlines():
-            with suppress(ValueError, InvalidSignature):
+            with suppress(ValueError, BadSignatureError):
                 dash, name, encoded = line.split(" ")
                 signature = b64decode(encoded, validate=True)
                 if (dash, name, signature[:4]) == ("\u2014", self.name, self.id):
-                    Ed25519PublicKey.from_public_bytes(self.raw).verify(
-                        signature[4:], text.encode()
-                    )
+                    VerifyKey(self.raw).verify(text.encode(), signature[4:])
                     return True
         return False
 
 
 class PrivateKey:
     def __init__(self, name: str, seed: bytes) -> None:
-        self._key = Ed25519PrivateKey.from_private_bytes(seed)
-        self.public = PublicKey(name, self._key.public_key().public_bytes_raw())
+        public, self._secret = crypto_sign_seed_keypair(seed)
+        self.public = PublicKey(name, public)
 
     def signature_line(self, text: str) -> str:
-        signature = b64encode(self.public.id + self._key.sign(text.encode())).decode()
+        raw = crypto_sign(text.encode(), self._secret)[:crypto_sign_BYTES]
+        signature = b64encode(self.public.id + raw).decode()
         return f"\u2014 {self.public.name} {signature}\n"
 
 

@@ -1,5 +1,6 @@
 """A few bytes for each decision, from which a report is made without reading its record."""
 
+import struct
 from collections.abc import Sequence
 from typing import NamedTuple, Self, get_args
 
@@ -11,6 +12,7 @@ from domain.record import Decision, RuleStatus
 from domain.scorer import Scorer
 
 RULE_STATUSES: tuple[RuleStatus, ...] = get_args(RuleStatus)
+_HEAD = struct.Struct("<q?B")
 
 
 class Traces(NamedTuple):
@@ -29,18 +31,17 @@ class Traces(NamedTuple):
         return cls(bins, scores, verdicts, rows["held_out"], rows["rule_status"].astype(np.int64))
 
 
-def traces_of(scorer: Scorer, decisions: Sequence[Decision]) -> list[bytes]:
-    names = len(scorer.version.features)
-    values = np.array([scorer.binner.encode(each.features) for each in decisions], np.float64)
-    rows = np.empty(len(decisions), _layout(scorer))
-    rows["bins"] = scorer.binner.locate(values.reshape(-1, names)).bins
-    rows["score"] = [
-        round((each.score or 0) * scorer.version.scale.per_point) for each in decisions
+def traces_of(scorer: Scorer, decisions: Sequence[Decision], bins: BinIndexes) -> list[bytes]:
+    per_point, stored = scorer.version.scale.per_point, bins.astype("<i2", copy=False)
+    return [
+        _HEAD.pack(
+            round((each.score or 0) * per_point),
+            each.holdout and each.holdout.approved,
+            RULE_STATUSES.index(each.rule_status),
+        )
+        + own.tobytes()
+        for each, own in zip(decisions, stored, strict=True)
     ]
-    rows["held_out"] = [bool(each.holdout and each.holdout.approved) for each in decisions]
-    rows["rule_status"] = [RULE_STATUSES.index(each.rule_status) for each in decisions]
-    stored = rows.tobytes()
-    return [stored[at : at + rows.itemsize] for at in range(0, len(stored), rows.itemsize)]
 
 
 def _layout(scorer: Scorer) -> np.dtype[np.void]:

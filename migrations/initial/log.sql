@@ -59,3 +59,22 @@ CREATE TABLE erased (
     erasure uuid NOT NULL
 );
 CREATE INDEX ON erased (erasure);
+
+-- Many entries come in one call: their payloads end to end, and the rest as JSON. The driver would
+-- spend longer on an array for each column than a whole decision takes.
+CREATE FUNCTION append_entries(listed json, joined_payloads bytea, left_out uuid[] DEFAULT '{}')
+RETURNS void LANGUAGE plpgsql AS $$
+BEGIN
+    WITH new AS (
+        SELECT * FROM json_to_recordset(listed) AS (
+            id uuid, at timestamptz, kind text, actor text, subject text, leaf text,
+            salt text, hash text, tag text, start int, size int
+        ) WHERE id <> ALL (left_out)
+    ), stored AS (
+        INSERT INTO payloads
+        SELECT id, decode(salt, 'hex'), substr(joined_payloads, start + 1, size) FROM new
+    ), queued AS (
+        INSERT INTO unsealed SELECT id, decode(hash, 'hex'), decode(tag, 'hex') FROM new
+    )
+    INSERT INTO entries SELECT id, at, kind, actor, subject, convert_to(leaf, 'UTF8') FROM new;
+END $$;
