@@ -16,6 +16,8 @@ if __name__ == "__main__":
         "fitting",
         "rules",
         "decide",
+        "startup",
+        "width",
         "cases",
         "explanations",
         "reports",
