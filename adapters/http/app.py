@@ -1,6 +1,7 @@
 """Assembles the API."""
 
 import gc
+import sys
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
 from functools import cache, partial
@@ -101,6 +102,8 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     # What start-up made lives for ever. Sparing the collector those objects removes long pauses.
     gc.collect()
     gc.freeze()
+    gc.set_threshold(20_000)  # A group of decisions makes thousands of objects, and no cycles.
+    sys.setswitchinterval(0.001)  # A thread whose commit has returned should not wait 5 ms.
     with Sealer(context):
         yield
         await run_in_threadpool(app.state.groups.close)

@@ -7,7 +7,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import failure, refusal
-from adapters.http.requests import context_of, documented_body, key_of, read_body
+from adapters.http.requests import documented_body, key_of, read_patiently
 from domain import limits
 from domain.access import Act
 from domain.application import Application
@@ -41,10 +41,10 @@ async def decide(request: Request) -> Response:
 
     The same request from the same principal within 24 hours is a retry, and gets the same answer.
     """
-    context, key = await context_of(request), key_of(request)
+    context, key = request.app.state.context, key_of(request)
     caller = recognise(context, key) or await run_in_threadpool(authenticate, context, key)
     caller.require(Act.DECIDE)
-    document = parse_object(await read_body(request))
+    document = parse_object(await read_patiently(request))
     asked = read_request(caller, document, request.headers.get("idempotency-key"))
     groups: GroupCommit = request.app.state.groups
     answer = await groups.decide(asked)

@@ -49,15 +49,20 @@ Who = Annotated[Caller, Depends(_caller)]
 
 
 async def read_body(request: Request, limit: int = limits.REQUEST_BYTES) -> bytes:
+    """A request holds one of the few places for those in flight, so it may not take for ever."""
+    try:
+        async with asyncio.timeout(limits.UPLOAD_SECONDS):
+            return await read_patiently(request, limit)
+    except TimeoutError:
+        raise MalformedError(f"The body took over {limits.UPLOAD_SECONDS} seconds.") from None
+
+
+async def read_patiently(request: Request, limit: int = limits.REQUEST_BYTES) -> bytes:
     """Stops at the limit, whatever length was announced."""
     announced = int(request.headers.get("content-length", 0))
     chunks, size, more = [], 0, True
     while more and max(announced, size) <= limit:
-        try:
-            async with asyncio.timeout(limits.SILENT_SECONDS):
-                message = await request.receive()
-        except TimeoutError:
-            raise MalformedError("The body stopped arriving.") from None
+        message = await request.receive()
         if message["type"] == "http.disconnect":
             raise MalformedError("The body was cut short.")
         chunks.append(message.get("body", b""))

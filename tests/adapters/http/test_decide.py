@@ -174,3 +174,27 @@ def test_an_impossible_credit_report_is_refused(bank):
     body = bank.application(credit_report={"score": 900, "range": [300, 850]}, model=5, int=1)
     faults = refused(bank.originator.post("/decide", json=body | {"features": {}}), 422)
     assert faults.keys() >= {"credit_report", "model", "int", "features.income"}
+
+
+def test_commits_wait_for_the_disk_whatever_the_servers_default(bank, cluster):
+    name = name_of(bank.database)
+    bank.sql("""
+        CREATE FUNCTION insist() RETURNS trigger LANGUAGE plpgsql AS $$ BEGIN
+            ASSERT current_setting('synchronous_commit') = 'on';
+            RETURN NULL;
+        END $$;
+        CREATE CONSTRAINT TRIGGER at_commit AFTER INSERT ON entries INITIALLY DEFERRED
+            FOR EACH ROW EXECUTE FUNCTION insist()
+    """)
+    bank.decide()
+    cluster.run(f"ALTER DATABASE {name} SET synchronous_commit = off")
+    cluster.run(f"SELECT pg_terminate_backend(pid) FROM pg_stat_activity WHERE datname = '{name}'")
+    assert bank.replay(bank.decide())["status"] == "match"
+
+
+def test_a_retry_is_answered_although_the_live_version_would_now_refuse_it(bank):
+    application = bank.application()
+    first = ok(bank.originator.post("/decide", json=application))
+    ok(bank.compliance.post(f"/versions/{bank.live}/withdraw"))
+    assert ok(bank.originator.post("/decide", json=application)) == first
+    refused(bank.originator.post("/decide", json=bank.application()), 409, "no_live_model")
