@@ -5,9 +5,9 @@ from abc import ABC, abstractmethod
 from typing import Any
 
 import numpy as np
-from scipy import linalg, optimize
 
 from domain.arrays import Flags, Floats, kernel
+from domain.training.quadratic import Minimum, bounded_minimum
 
 _MOST_STEPS = 100
 _CLOSE_ENOUGH = 3e-3
@@ -48,15 +48,13 @@ def minimise(
     for _ in range(_MOST_STEPS):
         assert hessian is not None
         ridge = strength * shrunk
-        curvature, slope = hessian + np.diag(ridge), gradient + ridge * (found - start)
-        target = _quadratic_minimum(curvature, curvature @ found - slope, non_negative)
+        slope, floored = gradient + ridge * (found - start), ridge + _FLOOR
+        pull = hessian @ found + floored * found - slope
+        minimum = bounded_minimum(hessian, floored, pull, non_negative, found)
+        target, settled = minimum.at, True
         gain = float((found - target) @ slope)
-        settled = True
         if penalty is None:
-            used = (target != 0) | ~non_negative
-            revised = _more_probable(
-                strength, curvature[np.ix_(used, used)], target[used], shrunk[used]
-            )
+            revised = _more_probable(strength, minimum, shrunk)
             settled, strength = abs(revised / strength - 1) < 0.1, revised
         if gain < _CLOSE_ENOUGH and settled:
             break
@@ -96,20 +94,7 @@ def add_row(
     return weight * (max(log_odds, 0) + math.log(1 + small) - bad * log_odds)
 
 
-def _quadratic_minimum(curvature: Floats, pull: Floats, non_negative: Flags) -> Floats:
-    """With the free coefficients first, the Cholesky factor's corner poses the bounded ones."""
-    order, free = np.argsort(non_negative, kind="stable"), int((~non_negative).sum())
-    root = linalg.cholesky(curvature[np.ix_(order, order)] + _FLOOR * np.eye(len(order)))
-    target = linalg.solve_triangular(root, pull[order], trans="T")
-    bounded = optimize.nnls(root[free:, free:], target[free:])[0] if free < len(order) else pull[:0]
-    rest = linalg.solve_triangular(root[:free, :free], target[:free] - root[:free, free:] @ bounded)
-    found: Floats = np.append(rest, bounded)[np.argsort(order)]
-    return found
-
-
-def _more_probable(penalty: float, curvature: Floats, found: Floats, shrunk: Floats) -> float:
+def _more_probable(penalty: float, minimum: Minimum, shrunk: Floats) -> float:
     """How many coefficients the data determine, over their squared size. They started at 0."""
-    determined = shrunk @ (
-        1 - penalty * np.diag(linalg.inv(curvature + _FLOOR * np.eye(len(found))))
-    )
-    return float(np.clip(determined / max(shrunk @ found**2, _FLOOR), *_PENALTIES))
+    determined = shrunk[minimum.used] @ (1 - penalty * minimum.variances())
+    return float(np.clip(determined / max(float(shrunk @ minimum.at**2), _FLOOR), *_PENALTIES))
