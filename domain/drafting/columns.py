@@ -14,6 +14,7 @@ from domain.features import NOTHING, Input
 from domain.shape import A_LINE, Number, plain
 
 MOST_CATEGORIES = 200
+_WITH_ENOUGH_ROWS, _ROWS_OF_EACH = 1_000, 20
 _MOST_WORDS = 8
 _NINES = re.compile(r"-?9+[6-9](\.9+)?|-?(8888+|7777+)")
 _PADDED_CODE = re.compile(r"0[0-9]+")
@@ -71,7 +72,9 @@ def as_numbers(column: Observed) -> Reading | None:
 def as_categories(column: Observed) -> Reading | None:
     """None if there are too many, or they are not short lines."""
     categories = sorted(set(column.texts) - {""})
-    if not 0 < len(categories) <= MOST_CATEGORIES or not all(map(A_LINE.fullmatch, categories)):
+    if not 0 < len(categories) <= most_categories(column) or not all(
+        map(A_LINE.fullmatch, categories)
+    ):
         return None
     position = {text: float(at) for at, text in enumerate(categories)}
     values = np.array([position.get(text, np.nan) for text in column.texts])[column.rows]
@@ -90,6 +93,11 @@ def as_categories(column: Observed) -> Reading | None:
     if len({each.casefold() for each in categories}) < len(categories):
         notes.append("Some categories differ only in case. If they are one, join them in groups.")
     return Reading(declared, values, notes)
+
+
+def most_categories(column: Observed) -> int:
+    """Each needs enough rows, or a model would learn their noise."""
+    return max(MOST_CATEGORIES, min(len(column.rows) // _ROWS_OF_EACH, _WITH_ENOUGH_ROWS))
 
 
 def _likely_codes(distinct: Floats, values: Floats) -> tuple[Number, ...]:

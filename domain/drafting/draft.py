@@ -8,7 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from domain.arrays import Flags, Floats
-from domain.drafting.columns import MOST_CATEGORIES, Observed, Reading, as_categories, as_numbers
+from domain.drafting.columns import (
+    MOST_CATEGORIES,
+    Observed,
+    Reading,
+    as_categories,
+    as_numbers,
+    most_categories,
+)
 from domain.drafting.signal import signal_of
 from domain.errors import Fault, InvalidError
 from domain.features import NOTHING, Input
@@ -94,7 +101,7 @@ def _unfit(name: str, column: Observed, found: Reading | None) -> str | None:
     if _identifies(words, column, found):
         amounts = found is None and re.fullmatch(r"-?[0-9][0-9., ]*(-| ?[A-Za-z]{2,3})", texts[0])
         return "amounts with a unit or a sign after them" if amounts else "an identifier"
-    return None if found else f"free text, or more than {MOST_CATEGORIES} categories"
+    return None if found else f"free text, or more than {most_categories(column):,} categories"
 
 
 def _identifies(words: set[str], column: Observed, found: Reading | None) -> bool:

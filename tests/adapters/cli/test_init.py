@@ -115,3 +115,13 @@ def test_three_commands_on_each_public_file(
     lendglass("train", "spec.toml", data, "--out", "version.json")
     report = json.loads(lendglass("evaluate", "spec.toml", data, "--folds", 3, "--json").out)
     assert report["auc"]["mean"] > least_auc
+
+
+@pytest.mark.parametrize(("rows", "is_kept"), [(10_000, True), (5_000, False)])
+def test_five_hundred_categories_are_kept_only_with_enough_rows_for_each(here, rows, is_kept):
+    random = np.random.default_rng(0)
+    book = {"trade": [f"t{at % 500}" for at in range(rows)], "debt": random.random(rows)}
+    pd.DataFrame(book | {"bad": random.integers(0, 2, rows)}).to_csv("book.csv", index=False)
+    features, said = drafted("book.csv", "bad", "1")
+    assert len(features.get("trade", {}).get("categories", ())) == 500 * is_kept
+    assert ("more than 250 categories" in said) != is_kept
