@@ -67,7 +67,7 @@ class Decider:
     ) -> tuple[list[Decision | list[Fault]], BinIndexes]:
         """Also the bins of each case that was decided."""
         applicants, width = [case.application.features for case in cases], len(self._names)
-        assessment = self.scorer.assess(self.encode(applicants))
+        assessment = self.scorer.assess(self.encode(applicants), in_full=True)
         accepted = zip(assessment.accepted.tolist(), applicants, strict=True)
         sound = [ok and len(features) == width for ok, features in accepted]
         if all(sound):

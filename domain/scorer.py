@@ -36,7 +36,7 @@ class Scorer:
         self.factors = version.model.factors(version.features)
         self.reasoner = Reasoner(version.reasons, self.factors, self.model, self.judge.rule_reasons)
 
-    def assess(self, values: Floats) -> Assessment:
+    def assess(self, values: Floats, *, in_full: bool = False) -> Assessment:
         rows = self.binner.locate(values)
         accepted = rows.bins.min(axis=1, initial=0) != NO_BIN
         np.maximum(rows.bins, 0, out=rows.bins)  # Keeps refused rows inside the tables.
@@ -46,7 +46,8 @@ class Scorer:
         if self.version.policy.unseen == "refuse":
             accepted &= ~verdicts.fired[:, -1]
         pds = self.version.scale.pds(scores)
-        return Assessment(rows, accepted, scores, pds, verdicts, self.reasoner.rank(rows, verdicts))
+        ranking = self.reasoner.rank(rows, verdicts, in_full=in_full)
+        return Assessment(rows, accepted, scores, pds, verdicts, ranking)
 
     def faults(self, row: Floats) -> list[Fault]:
         """Why a row was not accepted. No message quotes a value."""

@@ -37,28 +37,28 @@ def guaranteed_rule(scorer: Scorer, row: Rows, outcome: Outcome) -> GuaranteedRu
             features, row.bins[0].tolist(), row.values[0].tolist(), strict=True
         )
     ]
-    if not prover.forces(own):
+    if not prover.forces(box := prover.box_of(own)):
         return None
 
-    def holds_with(at: int, conditions: list[Condition]) -> bool:
-        return prover.forces([*own[:at], conditions, *own[at + 1 :]])
+    def adopted(at: int, conditions: list[Condition]) -> bool:
+        nonlocal box
+        if holds := prover.forces(wider := prover.changed(box, at, conditions)):
+            own[at], box = conditions, wider
+        return holds
 
     def fails_at(at: int, place: int, condition: Condition) -> bool:
-        return not holds_with(at, [*own[at][:place], condition, *own[at][place + 1 :]])
+        return not adopted(at, [*own[at][:place], condition, *own[at][place + 1 :]])
 
-    order = sorted(range(len(own)), key=lambda at: prover.risk([*own[:at], [], *own[at + 1 :]]))
+    order = sorted(range(len(own)), key=lambda at: prover.risk(prover.changed(box, at, [])))
     for at in order:
-        own[at] = [] if holds_with(at, []) else own[at]
+        adopted(at, [])
     for at in order:
-        for condition in list(own[at]):
-            others = [each for each in own[at] if each != condition]
-            own[at] = others if holds_with(at, others) else own[at]
+        for condition in own[at]:
+            adopted(at, [each for each in own[at] if each != condition])
     for at in order:
         for place, condition in enumerate(own[at]):
-            looser = [condition, *_looser(features[at], condition)]
-            own[at][place] = looser[
-                bisect_left(looser, True, lo=1, key=partial(fails_at, at, place)) - 1
-            ]
+            # The last that a bisection adopts is the loosest that holds.
+            bisect_left(_looser(features[at], condition), True, key=partial(fails_at, at, place))
     kept = [(features[at], each) for at in reversed(order) for each in own[at]]
     phrases = tuple(each.in_words(feature, scorer.version.codes) for feature, each in kept)
     return GuaranteedRule(

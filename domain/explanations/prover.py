@@ -28,11 +28,20 @@ class Prover:
         self._possible = judge.known.copy()
         self._possible[np.arange(row.bins.shape[1]), row.bins[0]] = True
         self._rules = list(zip(scorer.version.policy.rules, judge.table.passes, strict=True))
-        self._parts: dict[tuple[int, tuple[Condition, ...]], tuple[Flags, Floats, Floats]] = {}
 
-    def forces(self, conditions: Sequence[Sequence[Condition]]) -> bool:
+    def box_of(self, conditions: Sequence[Sequence[Condition]]) -> Box:
         """The conditions are by feature."""
-        valid, self._boxes_left = self._box(conditions), _MOST_BOXES
+        parts = map(self._part, range(len(conditions)), conditions)
+        return Box(*map(np.array, zip(*parts, strict=True)))
+
+    def changed(self, box: Box, at: int, conditions: Sequence[Condition]) -> Box:
+        """With these in place of that feature's conditions."""
+        allowed, lows, highs = box.allowed.copy(), box.lows.copy(), box.highs.copy()
+        allowed[at], lows[at], highs[at] = self._part(at, conditions)
+        return Box(allowed, lows, highs)
+
+    def forces(self, valid: Box) -> bool:
+        self._boxes_left = _MOST_BOXES
         if self._outcome == "approve":
             return not (self._can_decline(valid) or self._can_refer(valid))
         if self._outcome == "refer":
@@ -42,9 +51,9 @@ class Prover:
             valid, declining
         )
 
-    def risk(self, conditions: Sequence[Sequence[Condition]]) -> int:
+    def risk(self, valid: Box) -> int:
         """How far the score can range."""
-        low, high = self._bounds(self._box(conditions).within(self._possible))
+        low, high = self._bounds(valid.within(self._possible))
         return {"approve": -low, "refer": high - low, "decline": high}[self._outcome]
 
     def _can_decline(self, valid: Box) -> bool:
@@ -105,12 +114,6 @@ class Prover:
         found = self._scorer.model.bounds(box)
         assert found is not None
         return found
-
-    def _box(self, conditions: Sequence[Sequence[Condition]]) -> Box:
-        keys = [(at, tuple(own)) for at, own in enumerate(conditions)]
-        for key in (each for each in keys if each not in self._parts):
-            self._parts[key] = self._part(*key)
-        return Box(*map(np.array, zip(*map(self._parts.__getitem__, keys), strict=True)))
 
     def _part(self, at: int, conditions: Iterable[Condition]) -> tuple[Flags, Floats, Floats]:
         feature, box = self._scorer.version.features[at], self._everyone

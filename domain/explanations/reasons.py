@@ -55,7 +55,7 @@ class Ranking:
     """One row per applicant."""
 
     shortfalls: Ints
-    """By factor, in score units."""
+    """By factor, in score units. Zero for a score that passed, unless ranked in full."""
     fell_back: Flags
     """The method found no shortfall behind a failed score, so `best-bin` was used."""
     codes: Ints
@@ -81,8 +81,12 @@ class Reasoner:
         self._baseline = np.array(reasoning.baseline, np.int64)
         self._best = np.array(reasoning.best, np.int64)
 
-    def rank(self, rows: Rows, verdicts: Verdicts) -> Ranking:
-        shortfalls, levels = self._model.shortfalls(rows, self._baseline), self._model.levels(rows)
+    def rank(self, rows: Rows, verdicts: Verdicts, *, in_full: bool = False) -> Ranking:
+        """Only a failed score needs its shortfalls, which in trees are most of the work."""
+        wanted = slice(None) if in_full else verdicts.failed_score
+        shortfalls = np.zeros((len(rows), len(self._baseline)), np.int64)
+        shortfalls[wanted] = self._model.shortfalls(rows[wanted], self._baseline)
+        levels = self._model.levels(rows)
         codes, points = self._choose(levels, shortfalls, verdicts)
         fell_back = verdicts.failed_score & (codes[:, 0] == NO_REASON)
         if fell_back.any():
