@@ -1,26 +1,15 @@
 import os
 import subprocess
-from contextlib import contextmanager
 
 import psycopg
 import pytest
 
-from adapters.bootstrap import Database
 from adapters.postgres.binaries import wheel_binaries
-from adapters.postgres.embedded import EmbeddedCluster
 from tests.support import loans
-from tests.support.bank import ok, running_bank
+from tests.support.bank import embedded_bank, ok, running_bank
 from tests.support.cli import lendglass
 from tests.support.postgres import sql
 from tests.support.server import LENDGLASS
-
-
-@contextmanager
-def embedded_bank(folder):
-    with EmbeddedCluster(folder) as cluster:
-        database = Database(cluster.owner_url, cluster.service_url, cluster.fairness_url)
-        with running_bank(database, folder) as bank:
-            yield bank
 
 
 def run(*arguments, **environment):

@@ -7,13 +7,10 @@ from pathlib import Path
 import orjson
 
 from adapters.examples import heloc
-from adapters.formats.detect import read_model
 from domain.application import Application
 from domain.binning import decode
 from domain.decision import Case, Decider
-from domain.training.importing import importer_of
-from domain.training.sample import Sample
-from domain.training.spec_text import parse_spec, read_spec
+from domain.training.spec_text import read_spec
 from domain.training.train import train
 from domain.version import write_version
 from tests.support import loans, pmml
@@ -27,20 +24,12 @@ def synthetic_heloc():
     return body, [decode(spec.features, row) for row in people]
 
 
-def imported_card():
-    importer = importer_of(
-        read_model(pmml.JOINT.encode()), "card", parse_spec(pmml.JOINT_SPEC), False
-    )
-    people = [{"a": a / 7, "b": 0.3 + b / 3} for a in range(10) for b in range(10)]
-    return write_version(importer.version("0" * 64, Sample.of_nobody(2))), people
-
-
 MAKERS = {
     **{
         family: lambda family=family: (loans.of_family(family), loans.applicants(100))
         for family in ("additive", "scorecard", "logistic", "boosted")
     },
-    "pmml": imported_card,
+    "pmml": lambda: (pmml.joint_version(), pmml.JOINT_APPLICANTS),
     "synthetic-heloc": synthetic_heloc,
     "loans": lambda: (loans.version(reasons={"method": "population-mean"}), loans.applicants(150)),
 }

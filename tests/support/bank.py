@@ -9,8 +9,9 @@ from functools import cache
 import psycopg
 import uvicorn
 
-from adapters.bootstrap import Settings, make_context
+from adapters.bootstrap import Database, Settings, make_context
 from adapters.http.app import served_app
+from adapters.postgres.embedded import EmbeddedCluster
 from adapters.stamps import stamp_at
 from adapters.telemetry.requests import Telemetry
 from service.keys import DATABASE_OWNER, KeyRequest, create_key
@@ -131,6 +132,14 @@ def running_bank(database, folder, **settings):
         server.should_exit = True
         thread.join()
         bank.context.close()
+
+
+@contextmanager
+def embedded_bank(folder, **settings):
+    with EmbeddedCluster(folder) as cluster:
+        database = Database(cluster.owner_url, cluster.service_url, cluster.fairness_url)
+        with running_bank(database, folder, **settings) as bank:
+            yield bank
 
 
 def ok(response):

@@ -1,5 +1,11 @@
 """Small PMML scorecards, written for the tests."""
 
+from adapters.formats.detect import read_model
+from domain.training.importing import importer_of
+from domain.training.sample import Sample
+from domain.training.spec_text import parse_spec
+from domain.version import write_version
+
 
 def document(fields, mining, characteristics, card="", rest=""):
     return f"""<PMML xmlns="http://www.dmg.org/PMML-4_1" version="4.1"><Header/>
@@ -55,3 +61,9 @@ scale = { points = 110, odds = 20, double = 10 }
 policy.approve_at = 120
 reasons.texts = { BOTH = "Both at once", RATIO = "Their ratio" }
 """
+JOINT_APPLICANTS = [{"a": a / 7, "b": 0.3 + b / 3} for a in range(10) for b in range(10)]
+
+
+def joint_version():
+    importer = importer_of(read_model(JOINT.encode()), "card", parse_spec(JOINT_SPEC), False)
+    return write_version(importer.version("0" * 64, Sample.of_nobody(2)))
