@@ -43,9 +43,11 @@ def decide(
     from domain.features import Input
     from domain.shape import read
 
-    for written, other in [(out, answers), (answers, None)]:
-        if written:
-            refuse_to_overwrite(written, data, other)
+    refuse_to_overwrite(out, data)
+    if answers:
+        refuse_to_overwrite(answers, data)
+        if answers.resolve() == out.resolve() and not out.is_char_device():
+            raise InvalidError("Give --out and --answers different files.")
     client = Client.from_environment()
     live = _live_model(client, model)
     inputs = {name: read(Input, each, "feature") for name, each in live["features"].items()}

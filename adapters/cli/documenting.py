@@ -20,7 +20,7 @@ def document(version: VersionOrFile, out: Out) -> None:
     from domain.decision import Decider
     from domain.version import read_version
 
-    refuse_to_overwrite(out, Path(version) if Path(version).is_file() else None)
+    refuse_to_overwrite(out, Path(version))
     body, record = fetch_version(version)
     if record:
         page = Client.from_environment().send("GET", f"/versions/{record['id']}/document").text

@@ -84,7 +84,7 @@ def export(
     table: Annotated[str, typer.Option(help="The table that the SQL reads.")] = "applicants",
 ) -> None:
     """Save a version: as it was submitted, as PMML or SQL, or its points table as CSV."""
-    refuse_to_overwrite(out, Path(version) if Path(version).is_file() else None)
+    refuse_to_overwrite(out, Path(version))
     body, _ = fetch_version(version)
     chosen = form or out.suffix.lower().lstrip(".").replace("xml", "pmml")
     if chosen in ("pmml", "sql", "csv"):

@@ -53,5 +53,5 @@ def write_file(path: Path, content: bytes, mode: int = 0o666) -> None:
 
 
 def refuse_to_overwrite(out: Path, *inputs: Path | None) -> None:
-    if out.is_file() and any(each and out.samefile(each) for each in inputs):
+    if out.is_file() and any(each and each.exists() and out.samefile(each) for each in inputs):
         raise InvalidError(f"{out} is also an input. Give --out another name.")

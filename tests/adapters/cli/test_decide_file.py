@@ -85,3 +85,18 @@ def test_a_file_is_resumed_after_a_lost_answer_and_after_a_correction(bank, here
     (here / "answers.jsonl").write_text(answers[-1])
     assert json.loads(answers[-1])["application_id"] == "=X"
     lendglass("audit", "prove", "--receipts", "answers.jsonl", bank=bank, role="originator")
+
+
+def test_answers_can_be_asked_for_on_a_second_run(here, run):
+    (here / "data.csv").write_text(loans.csv_text(3))
+    (here / "out.csv").write_text("from a run without --answers")
+    run()
+    assert len((here / "answers.jsonl").read_text().splitlines()) == len(results(here)) == 3
+
+
+def test_the_table_and_the_answers_cannot_share_a_new_file(bank, here):
+    (here / "data.csv").write_text(loans.csv_text(3))
+    options = ["--id", "id", "--out", "both", "--answers", here / "both"]
+    result = lendglass("decide", "data.csv", *options, bank=bank, role="originator", expect=2)
+    assert "different files" in result.err
+    assert bank.count("decisions") == 0
