@@ -57,7 +57,7 @@ def evaluate(
         raise InvalidError("Name the column of dates, with --date.")
     first, *_ = specs = _specs(read_text(spec), family or [])
     options = ReadOptions(encoding, decimal, percent, sheet)
-    table = read_table(data, [*dict.fromkeys([*columns_of(first), *filter(None, [date])])], options)
+    table = read_table(data, [*columns_of(first), *filter(None, [date])], options)
     sample, used = sample_in(table, first, options)
     if not used.all():
         say(f"{(~used).sum():,} rows have no outcome, and are left out.")

@@ -100,7 +100,7 @@ def export(
         elif chosen == "sql":
             body = write_sql(loaded, version_id(body), table).encode()
         else:
-            body = write_points(loaded).encode()
+            body = write_points(loaded)
     write_file(out, body)
 
 

@@ -183,9 +183,7 @@ def alternatives(
     loaded, options = read_spec(read_text(spec)), ReadOptions(encoding, decimal, percent, sheet)
     if loaded.is_typed_in or loaded.data is None:
         raise InvalidError("A typed-in model cannot be fitted again.")
-    table = read_table(
-        data, [*dict.fromkeys([*columns_of(loaded), *columns_of_attribute(attribute)[1]])], options
-    )
+    table = read_table(data, [*columns_of(loaded), *columns_of_attribute(attribute)[1]], options)
     sample, used = sample_in(table, loaded, options)
     used[used] = counted = scorable_rows(loaded, sample)
     people = list(compress(read_groups(table, attribute, options), used))

@@ -33,9 +33,7 @@ class Applications:
     ) -> None:
         """`named` gives the columns of fields, where they are not called as in a request."""
         self._model, self._inputs = model, inputs
-        self.table = table = read_table(
-            path, [*dict.fromkeys([*inputs, *named.values()])], options, every=True
-        )
+        self.table = table = read_table(path, [*inputs, *named.values()], options, every=True)
         present = {key(name): name for name in table.columns}
         self._fields = {f: present[key(f)] for f in _OPTIONAL if key(f) in present} | dict(named)
         self._values = read_values(table, inputs, options)

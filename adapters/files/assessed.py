@@ -22,7 +22,7 @@ class AssessedFile:
         if decider.version.is_native:
             raise InvalidError("This version has no threshold yet, so it decides nothing.")
         scorer, inputs = decider.scorer, {each.name: each for each in decider.version.features}
-        self.table = read_table(path, [*dict.fromkeys([*inputs, *others])], options)
+        self.table = read_table(path, [*inputs, *others], options)
         rows = scorer.binner.locate(read_values(self.table, inputs, options))
         self.valid: Flags = rows.bins.min(axis=1) >= 0
         """A value that the version never met is valid here, since it is a sign of drift."""

@@ -1,12 +1,10 @@
 """Stored decisions as a table that is safe to open in a spreadsheet."""
 
-import csv
-import io
 from collections.abc import Iterable, Iterator, Sequence
 
 import orjson
 
-from adapters.files.spreadsheet import as_text
+from adapters.files.spreadsheet import as_cell, csv_bytes
 
 _FIELDS = (
     "decision_id",
@@ -48,8 +46,4 @@ def _row(payload: bytes, features: Sequence[str]) -> list[object]:
 
 
 def _text(rows: Iterable[Sequence[object]]) -> bytes:
-    text = io.StringIO()
-    csv.writer(text, quoting=csv.QUOTE_NONNUMERIC).writerows(
-        [as_text(cell) if type(cell) is str else cell for cell in row] for row in rows
-    )
-    return text.getvalue().encode()
+    return csv_bytes((map(as_cell, row) for row in rows), quote_text=True)

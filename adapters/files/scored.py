@@ -28,7 +28,7 @@ def score_file(
 ) -> tuple[int, int]:
     """Returns how many rows there were, and how many of them have an error."""
     inputs = {feature.name: feature for feature in scorer.version.features}
-    table = read_table(data, list(dict.fromkeys([*inputs, *keep])), options)
+    table = read_table(data, [*inputs, *keep], options)
     values = read_values(table, inputs, options)
     refused = 0
     with replacing(out) as file:

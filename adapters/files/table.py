@@ -21,8 +21,8 @@ _BYTES_A_CELL = 4
 def read_table(
     path: Path, wanted: Collection[str], options: ReadOptions, *, every: bool = False
 ) -> Table:
-    """The wanted columns, and with `every` the others too. Blank rows are dropped."""
-    suffix = path.suffix.lower()
+    """The wanted columns, once each, and with `every` the others too. Blank rows are dropped."""
+    wanted, suffix = list(dict.fromkeys(wanted)), path.suffix.lower()
     if suffix in (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"):
         return read_workbook(path, wanted, options, every)
     if suffix in (".parquet", ".parq", ".pq"):

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
-from adapters.files.spreadsheet import as_text, csv_bytes
+from adapters.files.spreadsheet import as_cell, as_text, csv_bytes
 from service.loading import TrainingRow
 
 
@@ -20,12 +20,11 @@ def training_csv(features: Sequence[str], pages: Iterable[list[TrainingRow]]) ->
 def _row(row: TrainingRow, features: Sequence[str]) -> list[object]:
     decision, holdout = row.decision, row.decision.holdout
     weight = holdout.approved / holdout.share if holdout else 1
-    values = (decision.features.get(name) for name in features)
     return [
         decision.decision_id,
         decision.decided_at[:10],
         decision.outcome,
         None if row.bad is None else int(row.bad),
         weight,
-        *(as_text(each) if isinstance(each, str) else each for each in values),
+        *(as_cell(decision.features.get(name)) for name in features),
     ]

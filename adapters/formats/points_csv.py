@@ -1,18 +1,27 @@
 """A version's points table, for a spreadsheet."""
 
-import csv
-import io
-
-from adapters.files.spreadsheet import as_text
+from adapters.files.spreadsheet import as_cell, csv_bytes
 from adapters.formats.exporting import Interval, formula_of, holdings
 from domain.errors import InvalidError
 from domain.shape import plain
 from domain.version import ModelVersion
 
-_HEADER = "feature bin low high rows goods bads woe points reason text"
+_HEADER = (
+    "feature",
+    "bin",
+    "low",
+    "high",
+    "rows",
+    "goods",
+    "bads",
+    "woe",
+    "points",
+    "reason",
+    "text",
+)
 
 
-def write_points(version: ModelVersion) -> str:
+def write_points(version: ModelVersion) -> bytes:
     """The first row is the base. A bin that cannot be scored has no points."""
     formula, per_point = formula_of(version), version.scale.per_point
     if not version.model.points_of(version.features[0].name):
@@ -36,9 +45,4 @@ def write_points(version: ModelVersion) -> str:
                     "text": version.reasons.texts.get(each.reason),
                 }
             )
-    writer = csv.DictWriter(text := io.StringIO(), _HEADER.split())
-    writer.writeheader()
-    writer.writerows(
-        {k: as_text(v) if isinstance(v, str) else v for k, v in r.items()} for r in rows
-    )
-    return text.getvalue()
+    return csv_bytes([_HEADER, *([as_cell(row.get(name)) for name in _HEADER] for row in rows)])
