@@ -2,15 +2,19 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from adapters.cli.client import Client
-from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet
+from adapters.cli.options import InputFile, Out
 from adapters.cli.output import say
+from adapters.cli.reading import reads_data
 from adapters.files.disk import refuse_to_overwrite, replacing
 from domain.errors import InvalidError, UnavailableError
+
+if TYPE_CHECKING:
+    from adapters.files.cells import ReadOptions
 
 app = typer.Typer()
 
@@ -18,6 +22,7 @@ _AT_A_TIME = 500
 
 
 @app.command()
+@reads_data
 def decide(
     data: InputFile,
     out: Out,
@@ -29,16 +34,13 @@ def decide(
     answers: Annotated[
         Path | None, typer.Option(dir_okay=False, help="Also keep each answer, with its receipt.")
     ] = None,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Decide and log each row of a file. It is safe to run again: no row is decided twice."""
     import orjson
 
     from adapters.files.applications import HEADER, Applications
-    from adapters.files.cells import ReadOptions
     from adapters.files.spreadsheet import csv_bytes
     from domain.features import Input
     from domain.shape import read
@@ -52,9 +54,7 @@ def decide(
     live = _live_model(client, model)
     inputs = {name: read(Input, each, "feature") for name, each in live["features"].items()}
     named = {"application_id": id_column} | ({"applicant_ref": ref} if ref else {})
-    file = Applications(
-        data, live["name"], inputs, named, ReadOptions(encoding, decimal, percent, sheet)
-    )
+    file = Applications(data, live["name"], inputs, named, options)
     refused = 0
     with ExitStack() as stack:
         table = stack.enter_context(replacing(out, 0o600))

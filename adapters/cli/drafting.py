@@ -2,20 +2,25 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from adapters.cli.options import Decimal, Encoding, Out, Percent, Sheet, model_name
+from adapters.cli.options import Out, model_name
 from adapters.cli.output import print_table, say
+from adapters.cli.reading import reads_data
 from adapters.files.disk import refuse_to_overwrite, write_file
 from domain.errors import ConflictError, InvalidError
 from domain.training.names import FamilyName
+
+if TYPE_CHECKING:
+    from adapters.files.cells import ReadOptions
 
 app = typer.Typer()
 
 
 @app.command()
+@reads_data
 def init(
     out: Out,
     data: Annotated[
@@ -27,10 +32,8 @@ def init(
     ignore: Annotated[list[str] | None, typer.Option(help="A column to leave out.")] = None,
     example: Annotated[Literal["heloc"] | None, typer.Option(help="In place of data.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace an existing file.")] = False,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Draft a spec from a file of past applicants, or write an example."""
     if example and not data:
@@ -41,7 +44,6 @@ def init(
         return
     if example or not (data and target and bad):
         raise InvalidError("Give a data file with --target and --bad, or else --example heloc.")
-    from adapters.files.cells import ReadOptions
     from adapters.files.survey import survey
     from domain.drafting.toml import draft_text
     from domain.shape import printable
@@ -49,7 +51,6 @@ def init(
     from domain.training.spec_text import read_spec
 
     refuse_to_overwrite(out, data)
-    options = ReadOptions(encoding, decimal, percent, sheet)
     draft, target, unknown = survey(data, target, bad, ignore or [], options)
     text = draft_text(draft, model_name(data), target, bad, family)
     read_spec(text)
@@ -67,7 +68,7 @@ def init(
         typer.echo(f"Rows with {draft.blank_record} throughout are referred, and not scored.")
     if unknown:
         say(f"{unknown:,} rows have no outcome, and are left out.")
-    flags = [f"--{k}={v}" for k, v in vars(options).items() if v != getattr(ReadOptions, k)]
+    flags = [f"--{k}={v}" for k, v in vars(options).items() if v != getattr(type(options), k)]
     then = shlex.join(["lendglass", "evaluate", str(out), str(data), *flags])
     say(f"Wrote {out}, with {len(draft.features)} features. Read it, and then: {then}")
 

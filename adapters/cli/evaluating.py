@@ -5,19 +5,22 @@ from typing import TYPE_CHECKING, Annotated, cast, get_args
 
 import typer
 
-from adapters.cli.options import Decimal, Encoding, InputFile, Json, Percent, Sheet
+from adapters.cli.options import InputFile, Json
 from adapters.cli.output import print_json, say
+from adapters.cli.reading import reads_data
 from adapters.files.disk import read_text
 from domain.errors import InvalidError
 from domain.training.names import FamilyName
 
 if TYPE_CHECKING:
+    from adapters.files.cells import ReadOptions
     from domain.training.spec import Spec
 
 app = typer.Typer()
 
 
 @app.command()
+@reads_data
 def evaluate(
     spec: InputFile,
     data: InputFile,
@@ -36,17 +39,14 @@ def evaluate(
     ] = None,
     date_format: Annotated[str | None, typer.Option(help="Such as %d/%m/%Y.")] = None,
     as_json: Json = False,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Test a spec on rows that it was not fitted to: by cross-validation, or out of time."""
     import numpy as np
 
     from adapters.cli.evaluation_report import print_report, report_of
     from adapters.files.applicants import columns_of, sample_in
-    from adapters.files.cells import ReadOptions
     from adapters.files.dates import read_dates
     from adapters.files.table import read_table
     from domain.training.evaluate import folds_of, hold_out, latest
@@ -56,7 +56,6 @@ def evaluate(
     if (test_from or date_format) and not date:
         raise InvalidError("Name the column of dates, with --date.")
     first, *_ = specs = _specs(read_text(spec), family or [])
-    options = ReadOptions(encoding, decimal, percent, sheet)
     table = read_table(data, [*columns_of(first), *filter(None, [date])], options)
     sample, used = sample_in(table, first, options)
     if not used.all():

@@ -3,16 +3,20 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from adapters.cli.client import Client
 from adapters.cli.monitor import ATTRIBUTE, Scope
-from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet, filters_of
+from adapters.cli.options import InputFile, Out, filters_of
 from adapters.cli.output import say
+from adapters.cli.reading import Encoding, Sheet, reads_data
 from domain import limits
 from domain.errors import InvalidError
+
+if TYPE_CHECKING:
+    from adapters.files.cells import ReadOptions
 
 app = typer.Typer()
 
@@ -69,27 +73,22 @@ def load_outcomes(
 
 
 @app.command()
+@reads_data
 def load_protected(
     data: InputFile,
     attribute: Annotated[list[str], typer.Option(help=ATTRIBUTE)],
     id_column: Id = "application_id",
     actor: Actor = None,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Load applicants' protected groups, where no decision can read them."""
     from adapters.files.applicants import require_whole_rows
-    from adapters.files.cells import ReadOptions
     from adapters.files.observations import columns_of_attribute, identities, read_groups
     from adapters.files.table import read_table
     from service.loading import Attributes
 
-    named, options = (
-        list(map(columns_of_attribute, attribute)),
-        ReadOptions(encoding, decimal, percent, sheet),
-    )
+    named = list(map(columns_of_attribute, attribute))
     table = read_table(
         data, [id_column, *(each for _, columns in named for each in columns)], options
     )

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli.options import Decimal, Encoding, InputFile, Out, Percent, Sheet, model_name
+from adapters.cli.options import InputFile, Out, model_name
 from adapters.cli.output import say
+from adapters.cli.reading import reads_data
 from adapters.files.disk import read_bytes, read_text, refuse_to_overwrite, write_file
 from domain.errors import InvalidError
 
@@ -22,6 +23,7 @@ _MANY_ROWS = 100_000
 
 
 @app.command()
+@reads_data
 def train(
     spec: InputFile,
     out: Out,
@@ -29,13 +31,10 @@ def train(
         Path | None,
         typer.Argument(exists=True, dir_okay=False, help="A typed-in model can do without."),
     ] = None,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Train a model version, and print its id."""
-    from adapters.files.cells import ReadOptions
     from domain.training.spec_text import read_spec
     from domain.training.train import train
 
@@ -43,7 +42,7 @@ def train(
     loaded = read_spec(read_text(spec))
     if not (data or loaded.is_typed_in):
         raise InvalidError("Give the data file to train on, after the spec.")
-    sample = _sample(data, loaded, ReadOptions(encoding, decimal, percent, sheet))
+    sample = _sample(data, loaded, options)
     if len(sample) >= _MANY_ROWS:
         say(f"Read {len(sample):,} rows. Fitting the {loaded.model.family} model.")
     version = train(loaded, sample)
@@ -61,6 +60,7 @@ def train(
 
 
 @app.command("import")
+@reads_data
 def import_model(
     model: InputFile,
     out: Out,
@@ -70,15 +70,12 @@ def import_model(
     data: Annotated[
         Path | None, typer.Option(exists=True, dir_okay=False, help="The reference population.")
     ] = None,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Make a version of a PMML scorecard or a LightGBM or XGBoost model, and print its id."""
     from hashlib import sha256
 
-    from adapters.files.cells import ReadOptions
     from adapters.formats.detect import read_model
     from domain.training.importing import importer_of
     from domain.training.spec_text import parse_spec
@@ -87,7 +84,7 @@ def import_model(
     foreign = read_model(body := read_bytes(model))
     written = parse_spec(read_text(spec)) if spec else {}
     importer = importer_of(foreign, model_name(model), written, data is not None)
-    sample = _sample(data, importer.spec, ReadOptions(encoding, decimal, percent, sheet))
+    sample = _sample(data, importer.spec, options)
     version = importer.version(sha256(body).hexdigest(), sample)
     say(
         "\n".join(
@@ -101,25 +98,22 @@ def import_model(
 
 
 @app.command()
+@reads_data
 def score(
     version: InputFile,
     data: InputFile,
     out: Out,
     keep: Annotated[list[str] | None, typer.Option(help="A column to copy, such as an id.")] = None,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Score a file offline: pd, score, outcome and reason codes for each row. Nothing is logged."""
-    from adapters.files.cells import ReadOptions
     from adapters.files.scored import score_file
     from domain.scorer import Scorer
     from domain.version import read_version
 
     refuse_to_overwrite(out, version, data)
     scorer = Scorer(read_version(read_bytes(version)))
-    options = ReadOptions(encoding, decimal, percent, sheet)
     rows, refused = score_file(scorer, data, out, keep or [], options)
     say(f"Scored {rows - refused:,} of {rows:,} rows." + " See the error column." * bool(refused))
     if scorer.version.is_native:

@@ -9,13 +9,15 @@ import typer
 
 from adapters.cli import monitor_tables
 from adapters.cli.client import Client
-from adapters.cli.options import Decimal, Encoding, InputFile, Json, Percent, Sheet, filters_of
+from adapters.cli.options import InputFile, Json, filters_of
 from adapters.cli.output import print_json, say
+from adapters.cli.reading import reads_data
 from adapters.files.disk import read_bytes, read_text
 from domain.errors import InvalidError
 
 if TYPE_CHECKING:
     from adapters.files.assessed import AssessedFile
+    from adapters.files.cells import ReadOptions
     from domain.decision import Decider
 
 app = typer.Typer(help="Stability, performance and fairness.", no_args_is_help=True)
@@ -35,21 +37,20 @@ ATTRIBUTE = "A column of groups; or NAME=COLUMN,COLUMN,... for columns of probab
 
 
 @app.command()
+@reads_data
 def stability(
     scope: Scope = None,
     version: Version = None,
     data: Data = None,
     as_json: Json = False,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """How applicants differ from those that the version was made with. Exits with 1 on an alert."""
     if version or data:
         from domain.monitoring.stability import StabilityCounter
 
-        decider, file = _assessed(scope, version, data, [], (encoding, decimal, percent, sheet))
+        decider, file = _assessed(scope, version, data, [], options)
         (counter := StabilityCounter(decider)).add(file.traces)
         report: Any = asdict(counter.result()) | {"invalid": int((~file.valid).sum())}
         if report["invalid"] >= _ALARMING * len(file.valid):
@@ -64,6 +65,7 @@ def stability(
 
 
 @app.command()
+@reads_data
 def performance(
     scope: Scope = None,
     version: Version = None,
@@ -75,10 +77,8 @@ def performance(
     ] = None,
     date_format: str | None = None,
     as_json: Json = False,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """How well scores foretold repayment. Exits with 1 on an alert."""
     if version or data:
@@ -90,9 +90,7 @@ def performance(
 
         if not (target and bad):
             raise InvalidError("Name the file's outcomes, with --target and --bad.")
-        decider, file = _assessed(
-            scope, version, data, [target, date], (encoding, decimal, percent, sheet)
-        )
+        decider, file = _assessed(scope, version, data, [target, date], options)
         known, months = file.performance(target, bad), np.zeros(file.valid.sum(), np.int64)
         if date:
             months += (
@@ -108,6 +106,7 @@ def performance(
 
 
 @app.command()
+@reads_data
 def fairness(
     scope: Scope = None,
     version: Version = None,
@@ -117,28 +116,23 @@ def fairness(
     target: Target = None,
     bad: Bad = None,
     as_json: Json = False,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Outcomes by protected group, and proxies. Exits with 1 on a flag."""
     if version or data:
         import numpy as np
 
-        from adapters.files.cells import ReadOptions
         from adapters.files.observations import columns_of_attribute, read_groups
         from domain.monitoring.fairness import FairnessCounter, require_reference
 
         if not attribute:
             raise InvalidError("Name the file's groups, with --attribute.")
         columns = [column for each in attribute for column in columns_of_attribute(each)[1]]
-        decider, file = _assessed(
-            scope, version, data, [target, *columns], (encoding, decimal, percent, sheet)
-        )
+        decider, file = _assessed(scope, version, data, [target, *columns], options)
         found = {}
         for each in attribute:
-            people = read_groups(file.table, each, ReadOptions(encoding, decimal, percent, sheet))
+            people = read_groups(file.table, each, options)
             counter = FairnessCounter(decider)
             counter.add(
                 file.traces, people, np.flatnonzero(file.valid), file.performance(target, bad)
@@ -157,15 +151,14 @@ def fairness(
 
 
 @app.command()
+@reads_data
 def alternatives(
     spec: InputFile,
     data: InputFile,
     attribute: Annotated[str, typer.Option(help=ATTRIBUTE)],
     as_json: Json = False,
-    encoding: Encoding = "utf-8",
-    decimal: Decimal = None,
-    percent: Percent = None,
-    sheet: Sheet = None,
+    *,
+    options: "ReadOptions",
 ) -> None:
     """Look for a less discriminatory model, by dropping or coarsening each feature in turn."""
     from itertools import compress
@@ -173,14 +166,13 @@ def alternatives(
     import numpy as np
 
     from adapters.files.applicants import columns_of, sample_in
-    from adapters.files.cells import ReadOptions
     from adapters.files.observations import columns_of_attribute, read_groups
     from adapters.files.table import read_table
     from domain.monitoring.alternatives import Search
     from domain.training.layout import scorable_rows
     from domain.training.spec_text import read_spec
 
-    loaded, options = read_spec(read_text(spec)), ReadOptions(encoding, decimal, percent, sheet)
+    loaded = read_spec(read_text(spec))
     if loaded.is_typed_in or loaded.data is None:
         raise InvalidError("A typed-in model cannot be fitted again.")
     table = read_table(data, [*columns_of(loaded), *columns_of_attribute(attribute)[1]], options)
@@ -211,10 +203,9 @@ def _assessed(
     version: Path | None,
     data: Path | None,
     others: list[str | None],
-    options: tuple[Any, ...],
+    options: "ReadOptions",
 ) -> tuple["Decider", "AssessedFile"]:
     from adapters.files.assessed import AssessedFile
-    from adapters.files.cells import ReadOptions
     from domain.decision import Decider
 
     if not (version and data):
@@ -222,7 +213,7 @@ def _assessed(
     if scope:
         raise InvalidError(f"{scope[0]} chooses from the log, and a file is taken whole.")
     decider = Decider(read_bytes(version))
-    file = AssessedFile(decider, data, list(filter(None, others)), ReadOptions(*options))
+    file = AssessedFile(decider, data, list(filter(None, others)), options)
     if invalid := int((~file.valid).sum()):
         say(f"{invalid:,} rows are not valid, and are left out. `lendglass score` says why.")
     return decider, file

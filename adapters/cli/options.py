@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import typer
 
@@ -35,16 +35,6 @@ DatabaseUrl = Annotated[
 ]
 Port = Annotated[int, typer.Option(envvar="LENDGLASS_PORT", min=0, max=65535)]
 Workers = Annotated[int, typer.Option(envvar="LENDGLASS_WORKERS", min=1, help="Server processes.")]
-
-Encoding = Annotated[str, typer.Option(help="The data file's text encoding.")]
-Decimal = Annotated[
-    Literal["point", "comma"] | None,
-    typer.Option(help="The decimal mark, where the file does not make it plain."),
-]
-Percent = Annotated[
-    Literal["number", "fraction"] | None, typer.Option(help="Whether 45% means 45 or 0.45.")
-]
-Sheet = Annotated[str | None, typer.Option(help="The workbook's sheet, where several would do.")]
 
 
 def filters_of(given: list[str] | None) -> dict[str, Any]:
