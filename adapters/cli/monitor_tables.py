@@ -23,16 +23,7 @@ def print_stability(report: Any) -> None:
         typer.echo()
         print_table(
             ["month", "decisions", "approved", "PSI of the score", "alerts"],
-            [
-                [
-                    k,
-                    v["decisions"],
-                    _percent(v["approval_rate"]),
-                    _number(v["score"]["psi"]),
-                    len(v["alerts"]),
-                ]
-                for k, v in months.items()
-            ],
+            [[month, *_month(each)] for month, each in months.items()],
         )
     for title, rows in [
         (["rule", "fired"], list(report["rules_fired"].items())),
@@ -60,32 +51,12 @@ def print_performance(report: Any) -> None:
     )
     print_table(
         ["", "loans", "bad rate", "mean PD", "AUC", "Gini", "KS", "top lift"],
-        [
-            [
-                name,
-                each["loans"],
-                _percent(each["bad_rate"]),
-                _percent(each["mean_pd"]),
-                *(_number(each[k]) for k in ("auc", "gini", "ks")),
-                _number(each["bands"][0]["lift"] if each["bands"] else None),
-            ]
-            for name, each in parts.items()
-        ],
+        [[name, *_loans(each)] for name, each in parts.items()],
     )
     typer.echo()
     print_table(
         ["grade", "loans", "defaults", "mean PD", "binomial p", "Jeffreys p"],
-        [
-            [
-                e["grade"],
-                e["loans"],
-                e["defaults"],
-                _percent(e["mean_pd"]),
-                f"{e['binomial']:.4f}",
-                f"{e['jeffreys']:.4f}",
-            ]
-            for e in (report["overall"]["grades"] if report["overall"] else [])
-        ],
+        map(_grade, report["overall"]["grades"] if report["overall"] else []),
     )
 
 
@@ -93,70 +64,84 @@ def print_fairness(report: Any) -> None:
     if not report["attributes"]:
         typer.echo("No protected attribute is loaded for these decisions.")
     for attribute, found in report["attributes"].items():
-        print_table(
-            [
-                attribute,
-                "people",
-                "approved",
-                "impact ratio",
-                "score gap",
-                "defaults",
-                "false positives",
-                "PD",
-                "bad",
-            ],
-            [
-                [
-                    name + " (reference)" * (name == found["reference"]),
-                    f"{each['count']:,.0f}" + " (few)" * each["small_sample"],
-                    *(_rate(each[key]) for key in ("approval_rate", "adverse_impact_ratio")),
-                    _number(each["standardised_difference"]),
-                    *(
-                        _percent(_value(each[key]))
-                        for key in ("default_rate", "false_positive_rate")
-                    ),
-                    _percent(each["mean_pd"]),
-                    _percent(_value(each["bad_rate"])),
-                ]
-                for name, each in found["groups"].items()
-            ],
-        )
-        proxies = [
-            ("all together", found["proxies"]["together"]),
-            *found["proxies"]["features"].items(),
-        ]
+        _print_groups(attribute, found)
         typer.echo()
-        print_table(
-            ["proxy", "AUC", "for", ""],
-            [
-                [k, _number(v["auc"]), v["group"], "flagged" * v["flagged"]]
-                for at, (k, v) in enumerate(proxies)
-                if v and (at < 6 or v["flagged"])
-            ],
-        )
+        _print_proxies(found["proxies"])
         typer.echo()
 
 
 def print_alternatives(report: Any) -> None:
+    approving = f"approving {_percent(report['approval_rate'])}"
     print_table(
+        [approving, "AUC", "bad rate", " over ".join(report["groups"]), ""],
+        map(_alternative, report["alternatives"]),
+    )
+
+
+def _print_groups(attribute: str, found: Any) -> None:
+    columns = ["people", "approved", "impact ratio", "score gap", "defaults", "false positives"]
+    print_table(
+        [attribute, *columns, "PD", "bad"],
         [
-            f"approving {_percent(report['approval_rate'])}",
-            "AUC",
-            "bad rate",
-            " over ".join(report["groups"]),
-            "",
-        ],
-        [
-            [
-                e["change"],
-                f"{e['auc']:.4f}",
-                _percent(e["bad_rate"]),
-                _number(e["adverse_impact_ratio"]),
-                "less discriminatory" * e["less_discriminatory"],
-            ]
-            for e in report["alternatives"]
+            [name + " (reference)" * (name == found["reference"]), *_group(each)]
+            for name, each in found["groups"].items()
         ],
     )
+
+
+def _print_proxies(proxies: Any) -> None:
+    ranked = [("all together", proxies["together"]), *proxies["features"].items()]
+    print_table(
+        ["proxy", "AUC", "for", ""],
+        [
+            [name, _number(each["auc"]), each["group"], "flagged" * each["flagged"]]
+            for at, (name, each) in enumerate(ranked)
+            if each and (at < 6 or each["flagged"])
+        ],
+    )
+
+
+def _month(month: Any) -> list[object]:
+    approved, psi = _percent(month["approval_rate"]), _number(month["score"]["psi"])
+    return [month["decisions"], approved, psi, len(month["alerts"])]
+
+
+def _loans(loans: Any) -> list[object]:
+    return [
+        loans["loans"],
+        *(_percent(loans[key]) for key in ("bad_rate", "mean_pd")),
+        *(_number(loans[key]) for key in ("auc", "gini", "ks")),
+        _number(loans["bands"][0]["lift"] if loans["bands"] else None),
+    ]
+
+
+def _grade(grade: Any) -> list[object]:
+    return [
+        *(grade[key] for key in ("grade", "loans", "defaults")),
+        _percent(grade["mean_pd"]),
+        *(f"{grade[key]:.4f}" for key in ("binomial", "jeffreys")),
+    ]
+
+
+def _group(group: Any) -> list[object]:
+    return [
+        f"{group['count']:,.0f}" + " (few)" * group["small_sample"],
+        *(_rate(group[key]) for key in ("approval_rate", "adverse_impact_ratio")),
+        _number(group["standardised_difference"]),
+        *(_percent(_value(group[key])) for key in ("default_rate", "false_positive_rate")),
+        _percent(group["mean_pd"]),
+        _percent(_value(group["bad_rate"])),
+    ]
+
+
+def _alternative(tried: Any) -> list[object]:
+    return [
+        tried["change"],
+        f"{tried['auc']:.4f}",
+        _percent(tried["bad_rate"]),
+        _number(tried["adverse_impact_ratio"]),
+        "less discriminatory" * tried["less_discriminatory"],
+    ]
 
 
 def _index(index: Any) -> list[str]:

@@ -1,0 +1,99 @@
+"""Monitoring reports made from a file, in the form in which the service gives them."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from itertools import compress
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from adapters.cli.output import say
+from adapters.files.applicants import columns_of, sample_in
+from adapters.files.assessed import AssessedFile
+from adapters.files.cells import ReadOptions
+from adapters.files.dates import read_dates
+from adapters.files.disk import read_bytes, read_text
+from adapters.files.observations import columns_of_attribute, read_groups
+from adapters.files.table import read_table
+from domain.decision import Decider
+from domain.errors import InvalidError
+from domain.monitoring.alternatives import Search
+from domain.monitoring.fairness import BAD, FairnessCounter, require_reference
+from domain.monitoring.performance import PerformanceCounter
+from domain.monitoring.stability import StabilityCounter
+from domain.training.layout import scorable_rows
+from domain.training.spec_text import read_spec
+
+_ALARMING = 0.01
+"""The share of invalid rows that is an alert."""
+
+
+class FileReports:
+    def __init__(self, version: Path, data: Path, options: ReadOptions) -> None:
+        self._decider, self._data, self._options = Decider(read_bytes(version)), data, options
+
+    def stability(self) -> dict[str, Any]:
+        file, counter = self._assessed(), StabilityCounter(self._decider)
+        counter.add(file.traces)
+        report, invalid = asdict(counter.result()), int((~file.valid).sum())
+        if invalid >= _ALARMING * len(file.valid):
+            report["alerts"].append(f"{invalid:,} rows are outside what the version takes")
+        return report | {"invalid": invalid}
+
+    def performance(
+        self, target: str, bad: str, date: str | None, date_format: str | None
+    ) -> dict[str, Any]:
+        file = self._assessed(target, date)
+        known, months = file.performance(target, bad), np.zeros(file.valid.sum(), np.int64)
+        if date:
+            days = read_dates(file.table, date, file.valid, date_format)
+            months += days.astype("M8[M]").astype(int) + 1970 * 12
+        counter = PerformanceCounter(self._decider.version.scale)
+        counter.add(file.traces, known == BAD, known > 0, months)
+        return asdict(counter.result())
+
+    def fairness(
+        self, attributes: Sequence[str], reference: str | None, target: str | None, bad: str | None
+    ) -> dict[str, Any]:
+        columns = [column for each in attributes for column in columns_of_attribute(each)[1]]
+        file, found = self._assessed(target, *columns), {}
+        for each in attributes:
+            people = read_groups(file.table, each, self._options)
+            counter = FairnessCounter(self._decider)
+            counter.add(
+                file.traces, people, np.flatnonzero(file.valid), file.performance(target, bad)
+            )
+            found[columns_of_attribute(each)[0]] = counter.result(reference)
+        require_reference(found.values(), reference)
+        return {"attributes": {name: asdict(each) for name, each in found.items()}}
+
+    def _assessed(self, *columns: str | None) -> AssessedFile:
+        file = AssessedFile(self._decider, self._data, list(filter(None, columns)), self._options)
+        if invalid := int((~file.valid).sum()):
+            say(f"{invalid:,} rows are not valid, and are left out. `lendglass score` says why.")
+        return file
+
+
+def search_alternatives(
+    spec: Path, data: Path, attribute: str, options: ReadOptions
+) -> dict[str, Any]:
+    loaded = read_spec(read_text(spec))
+    if loaded.is_typed_in or loaded.data is None:
+        raise InvalidError("A typed-in model cannot be fitted again.")
+    table = read_table(data, [*columns_of(loaded), *columns_of_attribute(attribute)[1]], options)
+    sample, used = sample_in(table, loaded, options)
+    used[used] = counted = scorable_rows(loaded, sample)
+    people = list(compress(read_groups(table, attribute, options), used))
+    groups = sorted({group for each in people for group in each})
+    shares = np.array([[each.get(group, 0) for group in groups] for each in people], np.float64)
+    search, found = Search(loaded, sample[counted], groups, shares), []
+    for each in search.alternatives():
+        say(f"Tried {'it ' * each.change.startswith('without')}{each.change}.")
+        found.append(each)
+    found.sort(key=lambda each: -each.adverse_impact_ratio)
+    return {
+        "groups": search.groups,
+        "approval_rate": search.approval_rate,
+        "alternatives": list(map(asdict, [search.baseline, *found])),
+    }
