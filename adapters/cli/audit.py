@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from adapters.cli.client import Client
-from adapters.cli.options import DEFAULT_DATA_DIR, DatabaseUrl, DataDir, Json, Limit
+from adapters.cli.options import DEFAULT_DATA_DIR, DatabaseUrl, DataDir, Json, Limit, existing_file
 from adapters.cli.output import print_json, print_table, say
 from domain import limits
 from domain.errors import InvalidError, LendglassError, TamperedError
@@ -18,14 +18,8 @@ Key = Annotated[
     str | None,
     typer.Option(help="The log's public key, or a file with it, from outside the service."),
 ]
-Since = Annotated[
-    Path | None,
-    typer.Option(exists=True, dir_okay=False, help="A checkpoint that you kept earlier."),
-]
-Receipts = Annotated[
-    list[Path] | None,
-    typer.Option("--receipts", exists=True, dir_okay=False, help="A file of answers of /decide."),
-]
+Since = Annotated[Path | None, existing_file("A checkpoint that you kept earlier.")]
+Receipts = Annotated[list[Path] | None, existing_file("A file of answers of /decide.")]
 
 
 @app.command()

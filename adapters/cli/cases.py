@@ -2,12 +2,11 @@
 
 import json
 from typing import Annotated, Any, Literal
-from urllib.parse import quote
 
 import typer
 
-from adapters.cli.client import Client
-from adapters.cli.options import Json, Limit, Out, filters_of
+from adapters.cli.client import Client, segment
+from adapters.cli.options import Json, Limit, Out, Whom, filters_of
 from adapters.cli.output import print_json, print_table, say
 from adapters.files.disk import write_file
 
@@ -19,7 +18,7 @@ DecisionId = Annotated[str, typer.Argument(metavar="DECISION_ID")]
 @app.command()
 def status(application_id: str, actor: str | None = None) -> None:
     """Print where an application stands."""
-    path = f"/applications/{quote(application_id, safe='').replace('.', '%2E')}"
+    path = f"/applications/{segment(application_id)}"
     print_json(Client.from_environment().get(path, actor=actor))
 
 
@@ -136,13 +135,7 @@ def dossier(decision_id: DecisionId, out: Out) -> None:
 
 
 @app.command()
-def export(
-    whom: Annotated[
-        list[str],
-        typer.Argument(help="applicant_ref=, application_id= or decision_id=; and actor=."),
-    ],
-    out: Out,
-) -> None:
+def export(whom: Whom, out: Out) -> None:
     """Save all that is held on one person, as JSON."""
     held = Client.from_environment().post("/applicants/export", filters_of(whom))
     write_file(out, json.dumps(held, indent=2, ensure_ascii=False).encode(), 0o600)
@@ -150,7 +143,7 @@ def export(
 
 
 def _path(decision_id: str, part: str) -> str:
-    return f"/decisions/{quote(decision_id, safe='')}/{part}"
+    return f"/decisions/{segment(decision_id)}/{part}"
 
 
 def _value(text: str) -> Any:

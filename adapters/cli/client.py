@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import quote
 
 from adapters.cli.options import DEFAULT_PORT
 from adapters.files.disk import replacing
@@ -80,6 +81,11 @@ class Client:
                 " A changed record also stops an export: run `lendglass audit check`." * cut_short
             )
             raise UnavailableError(f"No complete answer from {self._url}: {error}.{hint}") from None
+
+
+def segment(name: str) -> str:
+    """Typed text as one part of a path. Bare dots would be resolved before it is sent."""
+    return quote(name, safe="").replace(".", "%2E")
 
 
 def _refusal(response: "httpx.Response") -> LendglassError:

@@ -1,16 +1,16 @@
 """Searching, counting and exporting decisions."""
 
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
-from adapters.cli.client import Client
+from adapters.cli.client import Client, segment
 from adapters.cli.options import Filters, Json, Limit, Out, filters_of
 from adapters.cli.output import print_json, print_table, say
 
 app = typer.Typer(help="Search, count and export decisions.", no_args_is_help=True)
 
+Id = Annotated[str, typer.Argument(metavar="ID")]
 _GROUPS = (
     "day, month, outcome, score, model, model_version, reason, actor, application_id or "
     "applicant_ref. May be repeated."
@@ -35,17 +35,15 @@ def list_decisions(filters: Filters = None, limit: Limit = 50, as_json: Json = F
 
 
 @app.command()
-def show(decision_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
+def show(decision_id: Id) -> None:
     """Print a decision as it was stored, with its receipt."""
-    print_json(Client.from_environment().get(f"/decisions/{quote(decision_id, safe='')}"))
+    print_json(Client.from_environment().get(f"/decisions/{segment(decision_id)}"))
 
 
 @app.command()
-def explain(
-    decision_id: Annotated[str, typer.Argument(metavar="ID")], as_json: Json = False
-) -> None:
+def explain(decision_id: Id, as_json: Json = False) -> None:
     """Explain a decision beyond its reasons. --json adds the calculation and the similar cases."""
-    client, path = Client.from_environment(), f"/decisions/{quote(decision_id, safe='')}"
+    client, path = Client.from_environment(), f"/decisions/{segment(decision_id)}"
     found = client.get(f"{path}/explanation")
     if as_json:
         print_json(found)

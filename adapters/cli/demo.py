@@ -5,20 +5,15 @@ from typing import Annotated
 
 import typer
 
-from adapters.cli.options import DEFAULT_PORT, DataDir, Port, Workers
+from adapters.cli.options import DEFAULT_PORT, DataDir, Port, Workers, existing_file
 
 app = typer.Typer()
 
 
 @app.command()
 def demo(
-    data: Annotated[
-        Path | None,
-        typer.Option(exists=True, dir_okay=False, help="Past applicants. Default: synthetic ones."),
-    ] = None,
-    spec: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="Default: the HELOC example.")
-    ] = None,
+    data: Annotated[Path | None, existing_file("Past applicants. Default: synthetic ones.")] = None,
+    spec: Annotated[Path | None, existing_file("Default: the HELOC example.")] = None,
     data_dir: DataDir = Path(".lendglass-demo"),
     port: Port = DEFAULT_PORT,
     workers: Workers = 1,

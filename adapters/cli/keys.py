@@ -1,11 +1,10 @@
 """API keys."""
 
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
-from adapters.cli.client import Client
+from adapters.cli.client import Client, segment
 from adapters.cli.options import DEFAULT_DATA_DIR, DatabaseUrl, DataDir, Json
 from adapters.cli.output import print_json, print_table, say
 
@@ -44,7 +43,7 @@ def revoke(key_id: Annotated[str, typer.Argument(help="The id that `keys list` s
     """Revoke a key, at once and for good."""
     if key_id.startswith("lg_"):  # A whole key, whose secret must stay out of the URL.
         key_id = key_id.split("_")[1]
-    revoked = Client.from_environment().post(f"/keys/{quote(key_id, safe='')}/revoke")
+    revoked = Client.from_environment().post(f"/keys/{segment(key_id)}/revoke")
     say(f"Key {revoked['id']} of {revoked['principal']} is revoked.")
 
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from adapters.cli.options import InputFile, Out, model_name
+from adapters.cli.options import InputFile, Out, existing_file, model_name
 from adapters.cli.output import say
 from adapters.cli.reading import reads_data
 from adapters.files.disk import read_bytes, read_text, refuse_to_overwrite, write_file
@@ -64,12 +64,8 @@ def train(
 def import_model(
     model: InputFile,
     out: Out,
-    spec: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="What serving needs.")
-    ] = None,
-    data: Annotated[
-        Path | None, typer.Option(exists=True, dir_okay=False, help="The reference population.")
-    ] = None,
+    spec: Annotated[Path | None, existing_file("What serving needs.")] = None,
+    data: Annotated[Path | None, existing_file("The reference population.")] = None,
     *,
     options: "ReadOptions",
 ) -> None:

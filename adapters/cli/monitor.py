@@ -8,7 +8,7 @@ import typer
 
 from adapters.cli import monitor_tables
 from adapters.cli.client import Client
-from adapters.cli.options import InputFile, Json, filters_of
+from adapters.cli.options import InputFile, Json, existing_file, filters_of
 from adapters.cli.output import print_json, say
 from adapters.cli.reading import reads_data
 from domain.errors import InvalidError
@@ -23,10 +23,8 @@ Scope = Annotated[
     list[str] | None,
     typer.Argument(metavar="[NAME=VALUE]...", help="model, model_version, from, to; by or months."),
 ]
-Version = Annotated[Path | None, typer.Option(exists=True, dir_okay=False, help="With --data.")]
-Data = Annotated[
-    Path | None, typer.Option(exists=True, dir_okay=False, help="In place of the log.")
-]
+Version = Annotated[Path | None, existing_file("With --data.")]
+Data = Annotated[Path | None, existing_file("In place of the log.")]
 Target = Annotated[str | None, typer.Option(help="The file's column of outcomes.")]
 Bad = Annotated[str | None, typer.Option(help="Its value for a bad outcome.")]
 ATTRIBUTE = "A column of groups; or NAME=COLUMN,COLUMN,... for columns of probabilities."

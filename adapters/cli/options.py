@@ -23,6 +23,9 @@ Filters = Annotated[
         "max_score, model, model_version, reason or actor.",
     ),
 ]
+Whom = Annotated[
+    list[str], typer.Argument(help="applicant_ref=, application_id= or decision_id=; and actor=.")
+]
 
 DataDir = Annotated[
     Path, typer.Option(envvar="LENDGLASS_DATA_DIR", help="Where the service keeps its files.")
@@ -35,6 +38,10 @@ DatabaseUrl = Annotated[
 ]
 Port = Annotated[int, typer.Option(envvar="LENDGLASS_PORT", min=0, max=65535)]
 Workers = Annotated[int, typer.Option(envvar="LENDGLASS_WORKERS", min=1, help="Server processes.")]
+
+
+def existing_file(about: str, envvar: str | None = None) -> Any:
+    return typer.Option(help=about, envvar=envvar, exists=True, dir_okay=False)
 
 
 def filters_of(given: list[str] | None) -> dict[str, Any]:

@@ -1,12 +1,11 @@
 """Legal holds, erasure and purging."""
 
 from typing import Annotated
-from urllib.parse import quote
 
 import typer
 
-from adapters.cli.client import Client
-from adapters.cli.options import Filters, Json, filters_of
+from adapters.cli.client import Client, segment
+from adapters.cli.options import Filters, Json, Whom, filters_of
 from adapters.cli.output import print_json, print_table, say
 
 app = typer.Typer(help="Place holds, erase on request, and purge.", no_args_is_help=True)
@@ -29,7 +28,7 @@ def hold(
 @app.command()
 def release(hold_id: Annotated[str, typer.Argument(metavar="ID")]) -> None:
     """Release a hold."""
-    released = Client.from_environment().post(f"/holds/{quote(hold_id, safe='')}/release")
+    released = Client.from_environment().post(f"/holds/{segment(hold_id)}/release")
     say(f"The hold {released['id']} is released.")
 
 
@@ -49,13 +48,7 @@ def holds(as_json: Json = False) -> None:
 
 
 @app.command()
-def erase(
-    whom: Annotated[
-        list[str],
-        typer.Argument(help="applicant_ref=, application_id= or decision_id=; and actor=."),
-    ],
-    dry_run: DryRun = False,
-) -> None:
+def erase(whom: Whom, dry_run: DryRun = False) -> None:
     """Erase a person's decisions for good, and print their ids."""
     erased = Client.from_environment().post("/erasures", {"dry_run": dry_run} | filters_of(whom))
     typer.echo("\n".join(erased["decisions"]))

@@ -7,7 +7,15 @@ from typing import Annotated, Literal
 
 import typer
 
-from adapters.cli.options import DEFAULT_DATA_DIR, DEFAULT_PORT, DatabaseUrl, DataDir, Port, Workers
+from adapters.cli.options import (
+    DEFAULT_DATA_DIR,
+    DEFAULT_PORT,
+    DatabaseUrl,
+    DataDir,
+    Port,
+    Workers,
+    existing_file,
+)
 from adapters.cli.output import say
 from adapters.files.disk import read_text
 from domain.errors import MalformedError
@@ -34,12 +42,7 @@ def serve(
     ] = None,
     identity: Annotated[
         Path | None,
-        typer.Option(
-            envvar="LENDGLASS_IDENTITY",
-            exists=True,
-            dir_okay=False,
-            help="A TOML file that sets up OpenID Connect.",
-        ),
+        existing_file("A TOML file that sets up OpenID Connect.", envvar="LENDGLASS_IDENTITY"),
     ] = None,
     log_level: Annotated[
         Literal["warning", "info"],
