@@ -10,8 +10,9 @@ from pathlib import Path
 import typer
 
 from adapters.cli.client import Client
-from adapters.files.bundle import Bundle, UnexplainedOnDisk
+from adapters.files.bundle import Bundle
 from adapters.files.disk import read_text
+from adapters.files.unexplained import UnexplainedOnDisk
 from domain import limits
 from domain.audit.answers import KeptAnswer
 from domain.audit.merkle import is_consistent, is_included, leaf_hash

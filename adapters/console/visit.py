@@ -1,7 +1,5 @@
 """One request to the console: who makes it, what it sends, and how it is answered."""
 
-import re
-from functools import cache
 from hmac import compare_digest
 from typing import Annotated, Any, TypeVar
 from urllib.parse import parse_qsl, urlencode
@@ -9,14 +7,12 @@ from urllib.parse import parse_qsl, urlencode
 from fastapi import Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import HTMLResponse
-from jinja2 import Environment
 from starlette.datastructures import ImmutableMultiDict
 
+from adapters.console.rendering import templates
 from adapters.http.requests import read_body
-from adapters.printing.pages import environment, words
 from domain.access import Act, Caller
 from domain.errors import ForbiddenError, LendglassError
-from domain.features import Feature
 from domain.shape import read
 from service.context import Context
 from service.sessions import Session, resume_session
@@ -72,7 +68,7 @@ class Visit:
         return "?" + urlencode({name: value for name, value in given.items() if value})
 
     def page(self, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-        return HTMLResponse(_templates().get_template(template).render(values, visit=self), status)
+        return HTMLResponse(templates().get_template(template).render(values, visit=self), status)
 
     def refusal(self, error: LendglassError, status: int) -> HTMLResponse:
         """To a script, a refusal is an answer like another, and no failure to load."""
@@ -103,28 +99,3 @@ async def _visit(request: Request) -> Visit:
 
 SignedIn = Annotated[Visit, Depends(_visit)]
 Anyone = Annotated[Visit, Depends(anyones_visit)]
-
-
-def label_of(feature: Feature) -> str:
-    return words(feature.label) if feature.label else feature.name
-
-
-def _bin_in_words(label: str) -> str:
-    if not (ends := re.fullmatch(r"\[(\S+), (\S+)\)", label)):
-        return label
-    low, high = ends.groups()
-    if low == "-inf":
-        return "any" if high == "inf" else f"< {high}"
-    return f"\N{GREATER-THAN OR EQUAL TO} {low}" if high == "inf" else f"{low} to < {high}"
-
-
-def _signed(number: float, places: int = 2) -> str:
-    return f"{number:+z,.{places}f}".replace("-", "\N{MINUS SIGN}")
-
-
-@cache
-def _templates() -> Environment:
-    made = environment(__package__)
-    made.filters |= {"label": label_of, "bin": _bin_in_words, "signed": _signed}
-    made.globals["zip"] = zip
-    return made

@@ -6,8 +6,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from domain import limits
 from domain.errors import Fault, InvalidError, TooLargeError
 from domain.features import Feature
@@ -21,8 +19,6 @@ from domain.training.regression import calibrated_intercept
 from domain.training.sample import Sample
 from domain.training.spec import Spec
 from domain.version import Source
-
-_LARGEST_FLOAT32 = float(np.finfo(np.float32).max)
 
 
 class BoosterInput(NamedTuple):
@@ -90,17 +86,6 @@ def grow(root: int, node_at: Callable[[int], End | tuple[Question, int, int]]) -
         return Fork(question, follow(left, depth + 1), follow(right, depth + 1))
 
     return follow(root, 0)
-
-
-def float32_edge(threshold: float) -> float:
-    """The least number that is not below the threshold once both are rounded to 32 bits."""
-    held = np.float32(max(min(threshold, _LARGEST_FLOAT32), -_LARGEST_FLOAT32 / 2))
-    halfway = (float(held) + float(np.nextafter(held, np.float32(-np.inf)))) / 2
-    return halfway if np.float32(halfway) == held else math.nextafter(halfway, math.inf)
-
-
-def unsupported(what: str) -> InvalidError:
-    return InvalidError(f"Lendglass does not support {what}.", code="unsupported")
 
 
 def _spelled(label: object) -> str:

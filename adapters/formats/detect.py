@@ -16,6 +16,8 @@ _REFUSED = {
     rb"\[|booster\[": "XGBoost's dump, not its model. Give save_model a name that ends in .json",
     rb'\{\s*"format"': "a Lendglass version already",
 }
+_DAMAGE = (LookupError, ValueError, TypeError, AttributeError, ArithmeticError, RecursionError)
+"""The readers take a file's shape on trust, so a damaged one raises any of these."""
 
 
 def read_model(body: bytes) -> Foreign:
@@ -32,12 +34,5 @@ def read_model(body: bytes) -> Foreign:
         raise MalformedError("This file is not a PMML scorecard, or a LightGBM or XGBoost model.")
     try:
         return reader(start)
-    except (
-        LookupError,
-        ValueError,
-        TypeError,
-        AttributeError,
-        ArithmeticError,
-        RecursionError,
-    ) as e:
-        raise MalformedError(f"This is not a whole {name} model: {e!r:.100}.") from None
+    except _DAMAGE as error:
+        raise MalformedError(f"This is not a whole {name} model: {error!r:.100}.") from None

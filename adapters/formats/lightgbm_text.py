@@ -3,7 +3,8 @@
 import json
 import re
 
-from adapters.formats.booster import Booster, BoosterInput, grow, unsupported
+from adapters.formats.booster import Booster, BoosterInput, grow
+from adapters.formats.importing import unsupported
 from domain.training.grown import End, Fork, Question, lightgbm_question
 
 _CATEGORICAL, _DEFAULT_LEFT = 1, 2

@@ -7,7 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from adapters.formats.booster import Booster, BoosterInput, float32_edge, grow, unsupported
+from adapters.formats.booster import Booster, BoosterInput, grow
+from adapters.formats.importing import float32_edge, unsupported
 from domain import limits
 from domain.training.grown import End, Fork, Question
 

@@ -6,7 +6,7 @@ from collections.abc import Collection
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from adapters.formats.booster import unsupported
+from adapters.formats.importing import unsupported
 from domain import limits
 from domain.errors import MalformedError, TooLargeError
 

@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element
 
 import numpy as np
 
-from adapters.formats.booster import float32_edge, unsupported
+from adapters.formats.importing import float32_edge, unsupported
 from adapters.formats.pmml.document import choice, number, required
 from domain.errors import Fault, InvalidError
 from domain.features import Feature, Input

@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 from xml.etree.ElementTree import Element
 
-from adapters.formats.booster import unsupported
+from adapters.formats.importing import unsupported
 from adapters.formats.pmml.document import child, choice, number, required
 from adapters.formats.pmml.fields import Datum, Field, Refused
 from domain.errors import MalformedError

@@ -1,0 +1,39 @@
+"""The console's templates, and the filters that only they use."""
+
+import re
+from functools import cache
+
+from jinja2 import Environment
+
+from adapters.printing.pages import environment, words
+from domain.features import Feature
+from domain.version import ModelVersion
+
+
+@cache
+def templates() -> Environment:
+    made = environment(__package__)
+    made.filters |= {"label": _label, "labels": _labels, "bin": _bin_in_words, "signed": _signed}
+    made.globals["zip"] = zip
+    return made
+
+
+def _label(feature: Feature) -> str:
+    return words(feature.label) if feature.label else feature.name
+
+
+def _labels(version: ModelVersion) -> dict[str, str]:
+    return {each.name: _label(each) for each in version.features}
+
+
+def _bin_in_words(label: str) -> str:
+    if not (ends := re.fullmatch(r"\[(\S+), (\S+)\)", label)):
+        return label
+    low, high = ends.groups()
+    if low == "-inf":
+        return "any" if high == "inf" else f"< {high}"
+    return f"\N{GREATER-THAN OR EQUAL TO} {low}" if high == "inf" else f"{low} to < {high}"
+
+
+def _signed(number: float, places: int = 2) -> str:
+    return f"{number:+z,.{places}f}".replace("-", "\N{MINUS SIGN}")
