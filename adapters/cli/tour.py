@@ -109,13 +109,11 @@ def _keys(settings: bootstrap.Settings) -> dict[str, str]:
     """One principal for each role, made on the first run and kept for later ones."""
     kept = settings.data_dir / "demo-keys.json"
     if not kept.exists():
-        context = bootstrap.make_context(settings)
         wanted = {
             role: KeyRequest(principal=f"demo-{role}", roles=(role,)) for role in get_args(Role)
         }
-        made = {
-            role: create_key(context, DATABASE_OWNER, each).key for role, each in wanted.items()
-        }
+        with closing(bootstrap.make_context(settings)) as context:
+            made = {r: create_key(context, DATABASE_OWNER, each).key for r, each in wanted.items()}
         write_file(kept, json.dumps(made).encode(), _PRIVATE)
     keys: dict[str, str] = json.loads(kept.read_bytes())
     return keys

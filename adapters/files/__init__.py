@@ -1,1 +1,1 @@
-"""Data files, specs and versions on disk."""
+"""Files: tables of data in and out, whole files on disk, and exported logs."""

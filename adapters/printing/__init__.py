@@ -1,1 +1,1 @@
-"""Notices and dossiers, as pages."""
+"""Notices, dossiers and model documents, as pages."""

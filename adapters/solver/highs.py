@@ -11,17 +11,16 @@ _SETTINGS = {"output_flag": False, "threads": 1, "mip_rel_gap": 0.0, "mip_abs_ga
 
 
 def solve(program: Program, seconds: float) -> Solution:
-
-    highs, count = highspy.Highs(), len(program.costs)  # type: ignore[no-untyped-call]
     if seconds <= 0:
         return Solution("timed_out", None)
+    highs, count = highspy.Highs(), len(program.costs)  # type: ignore[no-untyped-call]
     for name, value in (_SETTINGS | {"time_limit": seconds}).items():
         highs.setOptionValue(name, value)
-    variables, factors, lows, highs_ = zip(*program.constraints, strict=True)
+    variables, factors, lowers, uppers = zip(*program.constraints, strict=True)
     starts = np.cumsum([0, *map(len, variables)])
     highs.passModel(
         count,
-        len(lows),
+        len(lowers),
         int(starts[-1]),
         int(highspy.MatrixFormat.kRowwise),
         int(highspy.ObjSense.kMinimize),
@@ -29,8 +28,8 @@ def solve(program: Program, seconds: float) -> Solution:
         np.array(program.costs, np.float64),
         np.zeros(count),
         np.ones(count),
-        np.array(lows, np.float64),
-        np.array(highs_, np.float64),
+        np.array(lowers, np.float64),
+        np.array(uppers, np.float64),
         starts.astype(np.int32),
         np.concatenate(variables).astype(np.int32),
         np.concatenate(factors),

@@ -16,6 +16,7 @@ from domain.shape import Number, plain
 from domain.training.importing import Document
 
 _OTHER = "(any other)"
+_PROPERTIES = ("valid", "invalid", "missing")
 _INVALID = ("returnInvalid", "asIs", "asMissing", "asValue")
 _CLOSURES = ("closedOpen", "closedClosed", "openClosed", "openOpen")
 
@@ -41,11 +42,7 @@ class Field:
         self.is_numeric = self._type not in ("string", "boolean")
         self._named: dict[float | str, None] = {}
         self._starts: set[float] = set()
-        self._listed: dict[str, set[float | str]] = {
-            "valid": set(),
-            "invalid": set(),
-            "missing": set(),
-        }
+        self._listed: dict[str, set[float | str]] = {kind: set() for kind in _PROPERTIES}
         self._blanks: list[str] = []
         valid = [
             e.get("value", "")
@@ -55,7 +52,7 @@ class Field:
         is_ordinal = self.is_numeric and mining.get("optype", data.get("optype")) == "ordinal"
         self._is_ranked = is_ordinal and valid != sorted(valid, key=number)
         for each in data.findall("Value"):
-            self._list(required(each, "value"), choice(each, "property", tuple(self._listed)))
+            self._list(required(each, "value"), choice(each, "property", _PROPERTIES))
         self._ranges = list(map(self._range, data.findall("Interval")))
         self._on_invalid = choice(mining, "invalidValueTreatment", _INVALID)
         self._for_invalid, self._for_missing = (
