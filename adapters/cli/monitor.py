@@ -97,6 +97,8 @@ def fairness(
             raise InvalidError("Name the file's groups, with --attribute.")
         reports = _on_file(scope, version, data, options)
         report = reports.fairness(attribute, reference, target, bad)
+    elif attribute and len(attribute) > 1:
+        raise InvalidError("On the log, give one --attribute, or none to report on them all.")
     else:
         query = {"attribute": attribute[0] if attribute else None, "reference": reference}
         report = Client.from_environment().get("/monitoring/fairness", **query | filters_of(scope))

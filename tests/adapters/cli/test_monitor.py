@@ -126,3 +126,8 @@ def test_dropping_a_proxy_that_adds_little_is_found_less_discriminatory(here):
     assert found["groups"][0] == "X"
     assert "without area" in better
     assert all("area" in each for each in better)
+
+
+def test_a_report_on_the_log_drops_no_attribute_in_silence():
+    result = lendglass("monitor", "fairness", "--attribute", "sex", "--attribute", "age", expect=2)
+    assert "give one --attribute" in result.err
