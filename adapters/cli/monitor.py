@@ -117,7 +117,7 @@ def alternatives(
     options: "ReadOptions",
 ) -> None:
     """Look for a less discriminatory model, by dropping or coarsening each feature in turn."""
-    from adapters.cli.monitor_files import search_alternatives
+    from adapters.cli.alternatives import search_alternatives
 
     report = search_alternatives(spec, data, attribute, options)
     _show(report, monitor_tables.print_alternatives, as_json, [])

@@ -2,28 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import asdict
-from itertools import compress
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from adapters.cli.output import say
-from adapters.files.applicants import columns_of, sample_in
 from adapters.files.assessed import AssessedFile
 from adapters.files.cells import ReadOptions
 from adapters.files.dates import read_dates
-from adapters.files.disk import read_bytes, read_text
+from adapters.files.disk import read_bytes
 from adapters.files.observations import columns_of_attribute, read_groups
-from adapters.files.table import read_table
 from domain.decision import Decider
-from domain.errors import InvalidError
-from domain.monitoring.alternatives import Search
 from domain.monitoring.fairness import BAD, FairnessCounter, require_reference
 from domain.monitoring.performance import PerformanceCounter
 from domain.monitoring.stability import StabilityCounter
-from domain.training.layout import scorable_rows
-from domain.training.spec_text import read_spec
 
 _ALARMING = 0.01
 """The share of invalid rows that is an alert."""
@@ -73,27 +66,3 @@ class FileReports:
         if invalid := int((~file.valid).sum()):
             say(f"{invalid:,} rows are not valid, and are left out. `lendglass score` says why.")
         return file
-
-
-def search_alternatives(
-    spec: Path, data: Path, attribute: str, options: ReadOptions
-) -> dict[str, Any]:
-    loaded = read_spec(read_text(spec))
-    if loaded.is_typed_in or loaded.data is None:
-        raise InvalidError("A typed-in model cannot be fitted again.")
-    table = read_table(data, [*columns_of(loaded), *columns_of_attribute(attribute)[1]], options)
-    sample, used = sample_in(table, loaded, options)
-    used[used] = counted = scorable_rows(loaded, sample)
-    people = list(compress(read_groups(table, attribute, options), used))
-    groups = sorted({group for each in people for group in each})
-    shares = np.array([[each.get(group, 0) for group in groups] for each in people], np.float64)
-    search, found = Search(loaded, sample[counted], groups, shares), []
-    for each in search.alternatives():
-        say(f"Tried {'it ' * each.change.startswith('without')}{each.change}.")
-        found.append(each)
-    found.sort(key=lambda each: -each.adverse_impact_ratio)
-    return {
-        "groups": search.groups,
-        "approval_rate": search.approval_rate,
-        "alternatives": list(map(asdict, [search.baseline, *found])),
-    }
