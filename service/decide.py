@@ -5,6 +5,7 @@ still gets the answer that it would get alone.
 """
 
 import hashlib
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -38,6 +39,8 @@ from service.ports import Claim, Earlier, Group, NewDecision, Transaction
 RETRY_WINDOW = timedelta(hours=24)
 _ATTEMPTS = 10
 _INVALID = "The application is not valid."
+_A_KEY = re.compile(rf"[^\ud800-\udfff]{{1,{limits.IDEMPOTENCY_KEY}}}")
+_UNSTORABLE = Fault("features", "must give a whole number of over 64 bits as text")
 
 Answer = bytes | LendglassError
 """The stored decision's JSON with its receipt, or the refusal."""
@@ -64,14 +67,14 @@ def read_request(caller: Caller, document: object, idempotency_key: object) -> R
             raise
         return Request(caller, salvaged, None, error.faults)
     if idempotency_key is not None and not (
-        isinstance(idempotency_key, str) and 1 <= len(idempotency_key) <= limits.IDEMPOTENCY_KEY
+        isinstance(idempotency_key, str) and _A_KEY.fullmatch(idempotency_key)
     ):
         fault = Fault("Idempotency-Key", f"must have from 1 to {limits.IDEMPOTENCY_KEY} characters")
         return Request(caller, application, None, (fault,))
     try:
         key = None if idempotency_key is None else _digest(caller.principal, idempotency_key)
         content = _digest(caller.principal, application)
-    except orjson.JSONEncodeError:  # Some feature holds what no model accepts.
+    except orjson.JSONEncodeError:  # The model will tell which feature is at fault.
         return Request(caller, application, None)
     return Request(caller, application, Claim(content, key))
 
@@ -184,7 +187,8 @@ def _decider_for(context: Context, catalog: Catalog, request: Request) -> Decide
         raise
     decider = context.decider(None, chosen)
     if request.claim is None:
-        raise InvalidError(_INVALID, [*request.faults, *decider.faults(application.features)])
+        faults = [*request.faults, *decider.faults(application.features)]
+        raise InvalidError(_INVALID, faults or [_UNSTORABLE])  # Which may pass for a category.
     if decider.version.policy.holdout and application.applicant_ref is None:
         fault = Fault("applicant_ref", "is required, since this model has an approval holdout")
         raise InvalidError(_INVALID, [fault, *decider.faults(application.features)])

@@ -43,9 +43,14 @@ async def decide(request: Request) -> Response:
     """
     context, key = request.app.state.context, key_of(request)
     caller = recognise(context, key) or await run_in_threadpool(authenticate, context, key)
-    caller.require(Act.DECIDE)
-    document = parse_object(await read_patiently(request))
-    asked = read_request(caller, document, request.headers.get("idempotency-key"))
+    try:
+        caller.require(Act.DECIDE)
+        document = parse_object(await read_patiently(request))
+        asked = read_request(caller, document, request.headers.get("idempotency-key"))
+    except LendglassError:
+        # No commit will follow, to find out whether the key has been revoked.
+        await run_in_threadpool(authenticate, context, key)
+        raise
     groups: GroupCommit = request.app.state.groups
     answer = await groups.decide(asked)
     if not isinstance(answer, bytes):

@@ -1,5 +1,6 @@
 import json
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from pathlib import Path
 
 import jsonschema
@@ -198,3 +199,31 @@ def test_a_retry_is_answered_although_the_live_version_would_now_refuse_it(bank)
     ok(bank.compliance.post(f"/versions/{bank.live}/withdraw"))
     assert ok(bank.originator.post("/decide", json=application)) == first
     refused(bank.originator.post("/decide", json=bank.application()), 409, "no_live_model")
+
+
+@pytest.mark.parametrize("role", ["originator", "auditor"])
+def test_a_key_revoked_on_another_server_is_refused_whatever_it_sends(bank, role):
+    with running_bank(bank.database, bank.folder) as other:
+        for at, body in enumerate([json.dumps(bank.application()), "{", "{}"]):
+            key = ok(bank.admin.post("/keys", json={"principal": f"p{at}", "roles": [role]}))
+            holder = client(other.url, key["key"])
+            ok(holder.get("/log/keys"))
+            ok(bank.admin.post(f"/keys/{key['id']}/revoke"))
+            refused(holder.post("/decide", content=body), 401)
+    assert bank.count("decisions") == 0
+
+
+def test_an_idempotency_key_that_is_not_unicode_is_named_as_the_fault(bank):
+    batch = {"applications": [bank.application(idempotency_key=key) for key in ("\ud800", "k")]}
+    bad, good = ok(bank.originator.post("/decide/batch", content=json.dumps(batch)))["results"]
+    assert [fault["field"] for fault in bad["error"]["errors"]] == ["Idempotency-Key"]
+    assert good["decision"]
+
+
+def test_a_category_given_as_a_number_too_large_to_store_is_named_as_the_fault(empty_bank):
+    inputs = loans.spec().features
+    housing = replace(inputs["housing"], other="family")
+    empty_bank.publish(loans.version(features=inputs | {"housing": housing}))
+    empty_bank.decide(loans.POOR | {"housing": 2**63})
+    body = empty_bank.application(loans.POOR | {"housing": 2**64})
+    assert list(refused(empty_bank.originator.post("/decide", json=body), 422)) == ["features"]
