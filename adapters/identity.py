@@ -3,7 +3,8 @@
 import hashlib
 import time
 from base64 import urlsafe_b64encode
-from functools import cached_property
+from collections.abc import Callable
+from functools import cached_property, partial
 from typing import Any
 from urllib.parse import quote_plus
 
@@ -17,8 +18,29 @@ from service.identity_port import Challenge
 
 _ALGORITHMS = ["RS256", "RS384", "RS512", "PS256", "PS384", "PS512", "ES256", "ES384", "EdDSA"]
 _ENDPOINTS = ("authorization_endpoint", "token_endpoint", "jwks_uri")
-_SECONDS, _SKEW_SECONDS, _REMEMBERED_SECONDS, _REMEMBERED = 5, 30, 60, 1_000
+_SECONDS, _REST_SECONDS, _SKEW_SECONDS = 5, 15, 30
+_REMEMBERED_SECONDS, _REMEMBERED = 60, 1_000
 _DOWN = "The identity provider does not answer as it should."
+
+
+class _Keys(jwt.PyJWKClient):
+    """PyJWT caches them. Its own fetch would report some of the provider's faults as a token's."""
+
+    def __init__(self, url: str, get: Callable[[str], dict[str, Any]]) -> None:
+        super().__init__(url)
+        self._get = get
+
+    def fetch_data(self) -> dict[str, Any]:
+        return self._get(self.uri)
+
+    def named(self, key_id: str | None) -> jwt.PyJWK:
+        """A provider with one key need not name it: OpenID Connect Core, section 10.1."""
+        if key_id:
+            return self.get_signing_key(key_id)
+        for key in self.get_jwk_set().keys:
+            if key.public_key_use in ("sig", None):
+                return key
+        raise UnavailableError(_DOWN)
 
 
 class OpenIdProvider:
@@ -28,6 +50,7 @@ class OpenIdProvider:
         self.settings, self._secret = settings, client_secret
         self._http = httpx.Client(timeout=_SECONDS)
         self._verified: dict[str, tuple[Caller, float]] = {}
+        self._resting_until = 0.0
 
     def remembered(self, token: str) -> Caller | None:
         caller, until = self._verified.get(token, (None, 0))
@@ -85,14 +108,14 @@ class OpenIdProvider:
         try:
             return jwt.decode(
                 token,
-                self._key(jwt.get_unverified_header(token).get("kid")),
+                self._keys.named(jwt.get_unverified_header(token).get("kid")),
                 _ALGORITHMS,
                 {"require": ["exp", "iss", "aud", "sub"]},
                 audience=audience,
                 issuer=self.settings.issuer,
                 leeway=_SKEW_SECONDS,
             )
-        except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError, OSError) as error:
+        except (jwt.PyJWKClientConnectionError, jwt.PyJWKSetError) as error:
             raise UnavailableError(_DOWN) from error
         except jwt.ExpiredSignatureError:
             raise UnauthenticatedError("The token has expired.") from None
@@ -101,13 +124,9 @@ class OpenIdProvider:
         except (jwt.PyJWTError, TypeError, ValueError):
             raise UnauthenticatedError("The token is not one that the provider signed.") from None
 
-    def _key(self, key_id: str | None) -> jwt.PyJWK:
-        """A provider with one key need not name it: OpenID Connect Core, section 10.1."""
-        return self._keys.get_signing_key(key_id) if key_id else self._keys.get_signing_keys()[0]
-
     @cached_property
-    def _keys(self) -> jwt.PyJWKClient:
-        return jwt.PyJWKClient(self._metadata["jwks_uri"], timeout=_SECONDS)
+    def _keys(self) -> _Keys:
+        return _Keys(self._metadata["jwks_uri"], partial(self._ask, "GET"))
 
     @cached_property
     def _metadata(self) -> dict[str, Any]:
@@ -120,9 +139,17 @@ class OpenIdProvider:
         return found
 
     def _ask(self, method: str, url: str, **request: Any) -> dict[str, Any]:
+        """After a timeout it rests, or waiting tokens would take the threads that keys need."""
+        if time.monotonic() < self._resting_until:
+            raise UnavailableError(_DOWN)
         try:
-            return dict(self._http.request(method, url, **request).json())
+            response = self._http.request(method, url, **request)
+            if response.is_server_error:
+                response.raise_for_status()
+            return dict(response.json())
         except (httpx.HTTPError, TypeError, ValueError) as error:
+            if isinstance(error, httpx.TimeoutException):
+                self._resting_until = time.monotonic() + _REST_SECONDS
             raise UnavailableError(_DOWN) from error
 
 
