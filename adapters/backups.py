@@ -22,6 +22,8 @@ def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
     """The checkpoint is copied first, so the dump extends it. The folder appears whole or not."""
     if not (data_dir / _KEYS).is_dir():
         raise NotFoundError(f"{data_dir} is not a service's data folder. Give --data-dir.")
+    if database_url is None and not EmbeddedCluster(data_dir).exists():
+        raise NotFoundError(f"{data_dir} has no database of its own. Give --database-url.")
     if out.exists():
         raise ConflictError(f"{out} is there already. Give --out a new name.")
     draft = out.with_name(f".{out.name}.unfinished")
@@ -29,7 +31,7 @@ def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
         database = stack.enter_context(bootstrap.joined_database(data_dir, database_url))
         settings = bootstrap.Settings(database_url=database.owner_url, data_dir=data_dir)
         context = stack.enter_context(closing(bootstrap.make_context(settings)))
-        require_own_log(context)
+        _require_the_folders_log(context)
         shutil.rmtree(draft, ignore_errors=True)
         draft.mkdir(mode=0o700, parents=True)
         stack.callback(shutil.rmtree, draft, ignore_errors=True)
@@ -37,6 +39,14 @@ def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
             shutil.copytree(data_dir / _KEYS, draft / _KEYS)
         dumps.dump(database.owner_url, draft / _DUMP)
         draft.rename(out)
+
+
+def _require_the_folders_log(context: Context) -> None:
+    """A database that was never used belongs to no folder, and its dump would save nothing."""
+    require_own_log(context)
+    with context.store.transaction() as tx:
+        if (head := tx.tree.head()) and head.origin is None:
+            raise ConflictError("This database has no log. Give the service's --database-url.")
 
 
 def restore(backup: Path, data_dir: Path, database_url: str | None) -> None:

@@ -4,10 +4,11 @@ import os
 import subprocess
 from pathlib import Path
 
-from sqlalchemy import make_url, text
+from psycopg.conninfo import make_conninfo
+from sqlalchemy import text
 
 from adapters.postgres.binaries import find_client
-from adapters.postgres.engine import begin, open_engine
+from adapters.postgres.engine import begin, libpq_options, open_engine
 from domain.errors import ConflictError
 
 
@@ -27,13 +28,15 @@ def load(database_url: str, file: Path) -> None:
 def _run(program: str, database_url: str, *arguments: str) -> None:
     """The password stays out of the command line, which any account can read."""
     major = _ask(database_url, "SELECT current_setting('server_version_num')::int / 10000")
-    url = make_url(database_url)
-    bare = url._replace(drivername="postgresql", password=None).render_as_string()
-    environment = os.environ | ({"PGPASSWORD": url.password} if url.password else {})
+    options = libpq_options(database_url) | {"target_session_attrs": "read-write"}
+    password = options.pop("password", None)
+    bare = make_conninfo("", **options)
+    environment = os.environ | ({"PGPASSWORD": password} if password else {})
     command = [str(find_client(program, major)), "--no-password", f"--dbname={bare}", *arguments]
     done = subprocess.run(command, env=environment, capture_output=True, text=True)
     if done.returncode:
-        raise ConflictError(f"{program} failed: {done.stderr.splitlines()[0]}")
+        why = done.stderr.partition("\n")[0] or f"status {done.returncode}"
+        raise ConflictError(f"{program} failed: {why}")
 
 
 def _ask(database_url: str, question: str) -> int:

@@ -56,6 +56,9 @@ class EmbeddedCluster:
         self._supervisor = threading.Thread(target=self._supervise, daemon=True)
         self._server: subprocess.Popen[bytes] | None = None
 
+    def exists(self) -> bool:
+        return self._folder.exists()
+
     def __enter__(self) -> Self:
         self._data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
         self._lock = (self._data_dir / "lock").open("w")
@@ -87,7 +90,7 @@ class EmbeddedCluster:
         self._binaries = self._reachable(
             find_binaries(int(marker.read_text()) if marker.exists() else None)
         )
-        if not self._folder.exists():
+        if not self.exists():
             self._initialise()
         self._supervisor.start()
         with self._wait_until_up() as connection:

@@ -72,6 +72,13 @@ def open_engine(database_url: str, *, writes: bool = True, autocommit: bool = Fa
     return engine
 
 
+def libpq_options(database_url: str) -> dict[str, Any]:
+    """The URL as the service reads it. libpq would read several hosts, or a space, otherwise."""
+    engine = open_engine(database_url)
+    _, options = engine.dialect.create_connect_args(engine.url)
+    return {name: value for name, value in options.items() if name != "context"}
+
+
 def allow_seconds(connection: Connection, seconds: int) -> None:
     """For the rest of this transaction, whose statements read much of the log."""
     connection.exec_driver_sql(f"SET LOCAL statement_timeout = '{seconds}s'")

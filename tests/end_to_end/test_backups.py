@@ -3,6 +3,7 @@ import subprocess
 
 import psycopg
 import pytest
+from sqlalchemy import make_url
 
 from adapters.postgres.binaries import wheel_binaries
 from tests.support import loans
@@ -66,3 +67,20 @@ def test_a_restore_that_lost_entries_goes_on_under_a_new_key_on_a_later_major(ba
         bank.decide()
         verify(bank, tmp_path / "a", "--key", key)
         verify(bank, tmp_path / "b", "--since", backup.with_name("after") / "checkpoint", expect=1)
+
+
+def test_only_the_folders_own_database_is_backed_up(bank, cluster, tmp_path):
+    command = ["backup", "--data-dir", bank.folder, "--out", tmp_path / "backup"]
+    assert "--database-url" in lendglass(*command, expect=2).err
+    assert not (bank.folder / "postgres").exists()
+    with cluster.new_database() as other:
+        assert "no log" in lendglass(*command, "--database-url", other.owner_url, expect=2).err
+    assert not (tmp_path / "backup").exists()
+
+
+def test_a_backup_takes_any_url_that_the_service_does(bank, tmp_path):
+    url = make_url(bank.database.owner_url)
+    host, port = url.query.get("host", url.host), url.query.get("port", url.port)
+    query = {"host": [f"{tmp_path}:5432", f"{host}:{port}"], "options": "-c jit=off"}
+    several = url._replace(host=None, port=None).set(query=query).render_as_string(False)
+    run("backup", "--data-dir", bank.folder, "--database-url", several, "--out", tmp_path / "b")
