@@ -11,11 +11,11 @@ from sqlalchemy import (
     literal,
     literal_column,
     select,
-    text,
     tuple_,
 )
 from sqlalchemy.dialects.postgresql import insert
 
+from adapters.postgres import locks
 from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
 from adapters.postgres.tables import ID, Moment, among, cases
 from service.ports import CaseRow
@@ -31,9 +31,8 @@ class PostgresCases:
         self._connection = connection
 
     def lock(self, decision_id: str) -> None:
-        self._connection.execute(text("SELECT pg_advisory_xact_lock_shared(1, 2)"))
-        query = text("SELECT pg_advisory_xact_lock(2, hashtext(lower(:id)))")
-        self._connection.execute(query, {"id": decision_id})
+        self._connection.execute(locks.NO_ERASURE)
+        self._connection.execute(locks.CASE, {"id": decision_id})
 
     def put(self, decision_id: str, row: CaseRow | None) -> None:
         self._connection.execute(delete(cases).where(cases.c.id == decision_id))

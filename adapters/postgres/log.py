@@ -19,6 +19,7 @@ from sqlalchemy import (
     text,
 )
 
+from adapters.postgres import locks
 from adapters.postgres.engine import REPORT_SECONDS, allow_seconds
 from adapters.postgres.tables import (
     ID,
@@ -142,7 +143,7 @@ class PostgresLog:
         return read_entries(self._connection, searches)
 
     def lock_erasure(self) -> None:
-        self._connection.execute(text("SELECT pg_advisory_xact_lock(1, 2)"))
+        self._connection.execute(locks.ERASURE)
 
     def erase(self, erasure_id: str) -> None:
         self._connection.execute(text("SELECT erase(:id)"), {"id": erasure_id})

@@ -7,6 +7,7 @@ import numpy as np
 import orjson
 from sqlalchemy import Connection, text
 
+from adapters.postgres import locks
 from adapters.postgres.engine import REPORT_SECONDS, allow_seconds, begin, open_engine
 from adapters.stamps import first_id_at
 from service.report_ports import Chunk, Period, Repayment
@@ -94,7 +95,7 @@ class PostgresReports:
     def matches(
         self, keys: Sequence[tuple[str | None, str | None]]
     ) -> list[list[tuple[str, str, str]]]:
-        self._connection.execute(text("SELECT pg_advisory_xact_lock_shared(1, 2)"))
+        self._connection.execute(locks.NO_ERASURE)
         found: list[list[tuple[str, str, str]]] = [[] for _ in keys]
         for place, actor, decision, day in self._connection.execute(
             text(_LATEST), {"keys": _json(keys)}
@@ -103,7 +104,7 @@ class PostgresReports:
         return found
 
     def lock_repayments(self) -> None:
-        self._connection.execute(text("SELECT pg_advisory_xact_lock(1, 3)"))
+        self._connection.execute(locks.REPAYMENTS)
 
     def repayments(self, ids: Sequence[str]) -> dict[str, Repayment]:
         query = f"SELECT id::text, bad, observed_on::text FROM repayments WHERE {_OF_THESE}"
@@ -128,7 +129,7 @@ class PostgresProtectedStore:
     def put(self, shares: Mapping[tuple[str, str], Mapping[str, float]]) -> None:
         rows = [{"id": i, "attribute": name, "shares": own} for (i, name), own in shares.items()]
         with begin(self._engine) as connection:
-            connection.execute(text("SELECT pg_advisory_xact_lock_shared(1, 2)"))
+            connection.execute(locks.NO_ERASURE)
             connection.execute(text(_PUT_ATTRIBUTES), {"rows": _json(rows)})
 
     def attributes(self, period: Period) -> list[str]:

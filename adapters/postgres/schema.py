@@ -8,6 +8,7 @@ from alembic.runtime.migration import MigrationContext
 from alembic.script import ScriptDirectory
 from sqlalchemy import exc, func, select, text
 
+from adapters.postgres import locks
 from adapters.postgres.engine import allow_seconds, begin, open_engine
 from domain.errors import ConflictError, ForbiddenError, UnavailableError
 
@@ -27,7 +28,7 @@ def migrate(database_url: str) -> list[str]:
     try:
         with begin(engine) as connection:
             allow_seconds(connection, _LONGEST_MIGRATION_SECONDS)
-            connection.execute(text("SELECT pg_advisory_xact_lock(1, 0)"))
+            connection.execute(locks.MIGRATION)
             current = MigrationContext.configure(connection).get_current_revision()
             if current not in {None, *(script.revision for script in scripts.walk_revisions())}:
                 raise ConflictError(f"The database's schema, {current}, is from a later release.")
