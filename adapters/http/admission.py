@@ -2,9 +2,8 @@
 
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from adapters.http.problems import refusal
+from adapters.http.problems import overloaded, refusal
 from domain import limits
-from domain.errors import UnavailableError
 
 
 class Admitting:
@@ -15,8 +14,7 @@ class Admitting:
         if scope["type"] != "http" or scope["path"] in ("/healthz", "/readyz"):
             await self._app(scope, receive, send)
         elif self._in_flight >= limits.OTHER_REQUESTS:
-            error = UnavailableError("Too many requests are waiting.", code="overloaded")
-            await refusal(error)(scope, receive, send)
+            await refusal(overloaded())(scope, receive, send)
         else:
             self._in_flight += 1
             try:

@@ -6,6 +6,7 @@ from fastapi import APIRouter, Depends, Request, Response
 
 from adapters.http.problems import Problem, refusal
 from adapters.http.requests import Ctx, Who, documented_body, read_body
+from adapters.http.responses import Json
 from domain import limits
 from domain.access import Act
 from domain.record import DecisionWithReceipt
@@ -46,7 +47,7 @@ def decide_batch(context: Ctx, caller: Who, body: Annotated[bytes, Depends(_uplo
     """Decide each application as /decide would. After any failure, send the whole batch again."""
     documents = read(batch.Batch, parse_object(body), "batch").applications
     results = map(_result, batch.decide_batch(context, caller, documents))
-    return Response(b'{"results":[%s]}' % b",".join(results), media_type="application/json")
+    return Json(b'{"results":[%s]}' % b",".join(results))
 
 
 @router.get("/models")

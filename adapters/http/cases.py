@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-import orjson
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
 
 from adapters.http.requests import Ctx, Who, body_of, documented_body, documented_query, query_of
+from adapters.http.responses import Json
 from adapters.printing.pages import PAGE_HEADERS, render
 from domain.cases.review import ReviewRequest
 from domain.cases.standing import Review, Standing, Status
@@ -87,9 +87,7 @@ def list_queue(
 ) -> Response:
     """Referrals to resolve, or notices that are due, overdue or were sent late. Soonest first."""
     items, cursor = queues.find_cases(context, caller, queue, search)
-    return Response(
-        orjson.dumps({"items": items, "next_cursor": cursor}), media_type="application/json"
-    )
+    return Json({"items": items, "next_cursor": cursor})
 
 
 @router.post("/decisions/{decision_id}/reviews", openapi_extra=documented_body(ReviewRequest))
@@ -138,7 +136,7 @@ def get_dossier(
     made = dossier.dossier(context, caller, decision_id)
     if query.format == "html":
         return HTMLResponse(render("dossier.html", dossier=made), headers=PAGE_HEADERS)
-    return Response(orjson.dumps(made), media_type="application/json")
+    return Json(made)
 
 
 @router.post(
@@ -150,6 +148,4 @@ def export_applicant(
     context: Ctx, caller: Who, body: Annotated[Person, Depends(body_of(Person))]
 ) -> Response:
     """All that is held on one person, and nothing on anyone else."""
-    return Response(
-        orjson.dumps(dossier.applicant_data(context, caller, body)), media_type="application/json"
-    )
+    return Json(dossier.applicant_data(context, caller, body))

@@ -8,6 +8,7 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 from adapters.http.group_commit import GroupCommit
 from adapters.http.problems import failure, refusal
 from adapters.http.requests import documented_body, key_of, read_patiently
+from adapters.http.responses import Json
 from domain import limits
 from domain.access import Act
 from domain.application import Application
@@ -55,7 +56,7 @@ async def decide(request: Request) -> Response:
     answer = await groups.decide(asked)
     if not isinstance(answer, bytes):
         raise answer
-    return Response(answer, media_type="application/json")
+    return Json(answer)
 
 
 class DecideDirectly:

@@ -2,7 +2,6 @@
 
 from typing import Annotated, Literal
 
-import orjson
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import StreamingResponse
 from pydantic import BeforeValidator, WithJsonSchema
@@ -17,6 +16,7 @@ from adapters.http.requests import (
     documented_query,
     query_of,
 )
+from adapters.http.responses import Json
 from domain import limits
 from domain.record import DecisionSummary, DecisionWithReceipt
 from domain.shape import Line, shape
@@ -81,8 +81,7 @@ def find_decisions(
 ) -> Response:
     """Search decisions, newest first. An originator finds only its own."""
     items, cursor = decisions.find_decisions(context, caller, search, search.cursor, search.limit)
-    page = orjson.dumps({"items": items, "next_cursor": cursor})
-    return Response(page, media_type="application/json")
+    return Json({"items": items, "next_cursor": cursor})
 
 
 @router.get("/decisions/counts", openapi_extra=documented_query(DecisionCount))
@@ -119,8 +118,7 @@ def prove_decision(context: Ctx, caller: Who, decision_id: str) -> proofs.Inclus
 @router.get("/decisions/{decision_id}", response_model=DecisionWithReceipt)
 def get_decision(context: Ctx, caller: Who, decision_id: str) -> Response:
     """A decision as it was stored, with its snapshot and its full ranking."""
-    stored = decisions.get_decision(context, caller, decision_id)
-    return Response(stored, media_type="application/json")
+    return Json(decisions.get_decision(context, caller, decision_id))
 
 
 @router.post("/replay", openapi_extra=documented_body(ReplayRequest))

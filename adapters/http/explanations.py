@@ -2,10 +2,10 @@
 
 from typing import Annotated
 
-import orjson
 from fastapi import APIRouter, Depends, Response
 
 from adapters.http.requests import Ctx, Who, body_of, documented_body, documented_query, query_of
+from adapters.http.responses import Json
 from domain.explanations.explanation import Explanation
 from service import explain
 from service.explain import WhatIf
@@ -17,8 +17,7 @@ router = APIRouter(tags=["Explanations"])
 @router.get("/decisions/{decision_id}/explanation", response_model=Explanation)
 def explain_decision(context: Ctx, caller: Who, decision_id: str) -> Response:
     """The calculation, important factors, similar cases, a guaranteed rule, and recourse."""
-    found = explain.explain_decision(context, caller, decision_id)
-    return Response(orjson.dumps(found), media_type="application/json")
+    return Json(explain.explain_decision(context, caller, decision_id))
 
 
 @router.get("/decisions/{decision_id}/contradictions", openapi_extra=documented_query(Continuing))
@@ -37,6 +36,4 @@ def simulate(
     context: Ctx, caller: Who, body: Annotated[WhatIf, Depends(body_of(WhatIf))]
 ) -> Response:
     """What a version would decide. It may be a candidate, and nothing is stored."""
-    return Response(
-        orjson.dumps(explain.simulate(context, caller, body)), media_type="application/json"
-    )
+    return Json(explain.simulate(context, caller, body))

@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 import structlog
 
+from adapters.http.problems import overloaded
 from domain import limits
 from domain.errors import UnavailableError
 from service.decide import Answer, Request
@@ -43,7 +44,7 @@ class GroupCommit:
 
     async def decide(self, request: Request) -> Answer | Exception:
         if len(self._waiting) >= limits.QUEUED_DECISIONS:
-            return _overloaded()
+            return overloaded()
         if not self._will_dispatch:
             self._will_dispatch = True
             self._loop.call_soon(self._dispatch)
@@ -60,7 +61,7 @@ class GroupCommit:
     def _dispatch(self) -> None:
         self._will_dispatch = False
         while self._waiting and self._waiting[0].deadline < time.monotonic():
-            _answer(self._waiting.popleft(), _overloaded())
+            _answer(self._waiting.popleft(), overloaded())
         while len(self._under_way) < _THREADS and self._waiting:
             others, waiting = sum(self._under_way), len(self._waiting)
             if waiting < others - 1:
@@ -94,7 +95,3 @@ class GroupCommit:
 def _answer(waiting: _Waiting, answer: Answer | Exception) -> None:
     if not waiting.answer.cancelled():
         waiting.answer.set_result(answer)
-
-
-def _overloaded() -> UnavailableError:
-    return UnavailableError("Too many requests are waiting.", code="overloaded")

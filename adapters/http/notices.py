@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal
 
-import orjson
 from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
 
 from adapters.http.requests import Ctx, Who, body_of, documented_body, documented_query, query_of
+from adapters.http.responses import Json
 from adapters.printing.pages import PAGE_HEADERS
 from domain.cases.standing import Standing
 from domain.notices.letter import Notice, NoticeRequest
@@ -74,4 +74,4 @@ def get_notice(
     notice = notices.get_notice(context, caller, decision_id, notice_id)
     if query.format == "html":
         return HTMLResponse(notice.html, headers=PAGE_HEADERS)
-    return Response(orjson.dumps(notice), media_type="application/json")
+    return Json(notice)

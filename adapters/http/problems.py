@@ -65,6 +65,10 @@ def refusal(error: LendglassError) -> Response:
     return problem(status_of(error), error.code, error.message, error.faults)
 
 
+def overloaded() -> errors.UnavailableError:
+    return errors.UnavailableError("Too many requests are waiting.", code="overloaded")
+
+
 def failure() -> Response:
     return problem(500, "internal", "The request failed. The service's log has the cause.")
 

@@ -14,6 +14,7 @@ from adapters.http.requests import (
     query_of,
     read_body,
 )
+from adapters.http.responses import Json
 from adapters.printing.model_document import model_document
 from adapters.printing.pages import PAGE_HEADERS
 from domain import limits
@@ -61,8 +62,7 @@ def get_version(context: Ctx, caller: Who, version_id: str) -> VersionRecord:
 @router.get("/{version_id}/file", response_model=ModelVersion)
 def get_version_file(context: Ctx, caller: Who, version_id: str) -> Response:
     """The bytes that were submitted."""
-    body = versions.version_file(context, caller, version_id)
-    return Response(body, media_type="application/json")
+    return Json(versions.version_file(context, caller, version_id))
 
 
 @router.get("/{version_id}/document", response_class=HTMLResponse)
