@@ -1,21 +1,16 @@
-"""Reads the log: its acts a page at a time, or all of it for an outside auditor."""
+"""Reads the log's acts: the entries that are not decisions."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import orjson
 
-from domain import limits
 from domain.access import Act, Caller
-from domain.audit.bundle import write_line
 from domain.audit.entry import Kind, StoredEntry
-from domain.errors import TamperedError
 from domain.shape import shape
 from service.context import Context
 from service.integrity import intact_payload
 from service.ports import Transaction
 from service.query import ActFilter
-from service.sealing import Signed, last_signed, seal_and_sign
 
 
 @shape
@@ -63,35 +58,3 @@ def read_act(entry: StoredEntry) -> LoggedAct:
         subject=leaf.subject,
         details=details,
     )
-
-
-def export_log(context: Context, caller: Caller) -> Iterator[bytes]:
-    """Lines of entries exactly as they are stored, sound or not; then one with the checkpoint."""
-    caller.require(Act.AUDIT)
-    with context.store.transaction() as tx:
-        context.record(tx, "log.exported", caller.principal, None)
-    return _lines(context, best_checkpoint(context))
-
-
-def best_checkpoint(context: Context) -> Signed:
-    """A log that can no longer be signed is the one that most needs to be examined."""
-    try:
-        return seal_and_sign(context, wait=True)
-    except TamperedError:
-        return last_signed(context)
-
-
-def _lines(context: Context, signed: Signed) -> Iterator[bytes]:
-    start, erasures = 0, set()
-    while start < signed.checkpoint.size:
-        end = min(start + limits.PAGE_SIZE, signed.checkpoint.size)
-        with context.store.reading() as tx:
-            page = tx.log.sealed(start, end)
-        yield b"".join(map(write_line, page))
-        erasures |= {entry.erasure for entry in page if entry.erasure}
-        erasures -= {entry.id for entry in page}
-        start = end
-        if erasures and start == signed.checkpoint.size:
-            # Something was erased while this ran, so the export must reach that erasure too.
-            signed, erasures = best_checkpoint(context), set()
-    yield orjson.dumps({"checkpoint": signed.note, "keys": signed.key_notes}) + b"\n"

@@ -16,14 +16,13 @@ from domain.monitoring.traces import traces_of
 from domain.record import read_decision
 from domain.shape import shape
 from domain.times import timestamp
-from service.acts import best_checkpoint
 from service.cases import EVENT_KINDS, case_of
 from service.check_catalog import catalog_findings
 from service.context import Context
 from service.integrity import damage_or_disagreement, damage_to
 from service.ports import Transaction
 from service.report_ports import Repayment
-from service.sealing import last_signed
+from service.sealing import best_checkpoint, last_signed
 
 _PAGE = 2_000
 _OVERDUE = timedelta(minutes=1)

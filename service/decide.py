@@ -4,18 +4,13 @@ Requests are handled in groups that share one transaction, and so one flush to d
 still gets the answer that it would get alone.
 """
 
-import hashlib
-import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import orjson
 
-from domain import limits
-from domain.access import Caller
-from domain.application import Application, salvage
+from domain.application import Application
 from domain.decision import Case, Decider
 from domain.errors import (
     ErasedError,
@@ -28,59 +23,21 @@ from domain.errors import (
 )
 from domain.holdout import draw_from
 from domain.monitoring.traces import traces_of
-from domain.record import Reconsidering
-from domain.shape import read
 from domain.times import timestamp
 from service.authenticate import confirm
 from service.context import Catalog, Context
+from service.decision_request import Request
 from service.decisions import answer_again, with_receipt
 from service.ports import Claim, Earlier, Group, NewDecision, Transaction
 
 RETRY_WINDOW = timedelta(hours=24)
 _ATTEMPTS = 10
 _INVALID = "The application is not valid."
-_A_KEY = re.compile(rf"[^\ud800-\udfff]{{1,{limits.IDEMPOTENCY_KEY}}}")
 _UNSTORABLE = Fault("features", "must give a whole number of over 64 bits as text")
 
 Answer = bytes | LendglassError
 """The stored decision's JSON with its receipt, or the refusal."""
 _Made = NewDecision | LendglassError
-
-
-@dataclass(frozen=True)
-class Request:
-    """With a claim if it is well formed; else with the faults found so far, if any."""
-
-    caller: Caller
-    application: Application
-    claim: Claim | None
-    faults: tuple[Fault, ...] = ()
-    reconsiders: Reconsidering | None = None
-
-
-def read_request(caller: Caller, document: object, idempotency_key: object) -> Request:
-    """The part that needs no database. The caller must be one who may decide."""
-    try:
-        application = read(Application, document, "application")
-    except InvalidError as error:
-        if not isinstance(document, dict) or (salvaged := salvage(document)) is None:
-            raise
-        return Request(caller, salvaged, None, error.faults)
-    if idempotency_key is not None and not (
-        isinstance(idempotency_key, str) and _A_KEY.fullmatch(idempotency_key)
-    ):
-        fault = Fault("Idempotency-Key", f"must have from 1 to {limits.IDEMPOTENCY_KEY} characters")
-        return Request(caller, application, None, (fault,))
-    try:
-        key = None if idempotency_key is None else _digest(caller.principal, idempotency_key)
-        content = _digest(caller.principal, application)
-    except orjson.JSONEncodeError:  # The model will tell which feature is at fault.
-        return Request(caller, application, None)
-    return Request(caller, application, Claim(content, key))
-
-
-def _digest(*parts: object) -> bytes:
-    return hashlib.sha256(orjson.dumps(parts, option=orjson.OPT_SORT_KEYS)).digest()
 
 
 def decide(context: Context, requests: Sequence[Request]) -> list[Answer]:

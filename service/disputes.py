@@ -15,7 +15,8 @@ from domain.record import Decision, Reconsidering
 from domain.shape import Line, Note, shape
 from service.cases import Case, add_act, locked_case, next_stamp
 from service.context import Context
-from service.decide import Request, make_decisions
+from service.decide import make_decisions
+from service.decision_request import Request
 from service.ports import Claim, Group, NewDecision
 
 _COMPARED = ("model_version", "threshold", "score", "pd", "outcome")

@@ -36,6 +36,14 @@ def seal_and_sign(context: Context, *, wait: bool) -> Signed:
     return signed
 
 
+def best_checkpoint(context: Context) -> Signed:
+    """A log that can no longer be signed is the one that most needs to be examined."""
+    try:
+        return seal_and_sign(context, wait=True)
+    except TamperedError:
+        return last_signed(context)
+
+
 def last_signed(context: Context) -> Signed:
     """Without the database."""
     with context.notary.exclusively():

@@ -14,6 +14,7 @@ from domain.shape import read, shape
 from domain.strict_json import parse_object
 from service import batch
 from service.decide import Answer
+from service.live_models import LiveModel, live_models
 
 router = APIRouter(tags=["Decisions"])
 
@@ -32,7 +33,7 @@ class BatchResults:
 
 @shape
 class LiveModels:
-    items: list[batch.LiveModel]
+    items: list[LiveModel]
 
 
 async def _upload(request: Request, caller: Who) -> bytes:
@@ -53,7 +54,7 @@ def decide_batch(context: Ctx, caller: Who, body: Annotated[bytes, Depends(_uplo
 @router.get("/models")
 def list_live_models(context: Ctx, caller: Who) -> LiveModels:
     """The live models, and the values that each of their features may take."""
-    return LiveModels(items=batch.live_models(context, caller))
+    return LiveModels(items=live_models(context, caller))
 
 
 def _result(answer: Answer) -> bytes:

@@ -16,7 +16,7 @@ from domain.errors import LendglassError
 from domain.record import DecisionWithReceipt
 from domain.strict_json import parse_object
 from service.authenticate import authenticate, recognise
-from service.decide import read_request
+from service.decision_request import read_request
 
 router = APIRouter(tags=["Decisions"])
 

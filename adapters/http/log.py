@@ -16,7 +16,7 @@ from adapters.http.requests import (
     query_of,
 )
 from domain.shape import shape
-from service import acts, check, log_identity, proofs
+from service import acts, check, log_export, log_identity, proofs
 from service.query import ActFilter, EntryId, PageSize
 from service.sealing import last_signed
 
@@ -86,7 +86,7 @@ def find_acts(
 )
 def export_log(context: Ctx, caller: Who) -> StreamingResponse:
     """Stream every entry in order, and then a line with the checkpoint and the keys."""
-    return StreamingResponse(acts.export_log(context, caller), media_type=JSON_LINES)
+    return StreamingResponse(log_export.export_log(context, caller), media_type=JSON_LINES)
 
 
 @router.post("/check", openapi_extra=documented_body(CheckRequest))
