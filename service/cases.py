@@ -5,6 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, TypeVar
 
+import orjson
+
 from domain.access import Caller
 from domain.audit.entry import Kind, StoredEntry
 from domain.cases.standing import Event, Reconsideration, Review, Sending, Standing, standing_of
@@ -107,7 +109,8 @@ def add_act(
     context: Context, tx: Transaction, caller: Caller, case: Case, stamp: Stamp, act: Event | Notice
 ) -> Case:
     decision_id = case.decision.decision_id
-    context.store_act(tx, stamp, _KINDS[type(act)], caller.principal, decision_id, act)
+    kind, payload = _KINDS[type(act)], orjson.dumps(act)
+    tx.log.append([context.entry(stamp, kind, caller.principal, decision_id, payload)])
     after = replace(case, acts=(*case.acts, act), last_id=stamp.id)
     if after.row != case.row:
         tx.cases.put(decision_id, after.row)

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import timedelta
 from itertools import islice
 
 import orjson
@@ -15,7 +15,6 @@ from domain.errors import TamperedError
 from domain.monitoring.traces import traces_of
 from domain.record import read_decision
 from domain.shape import shape
-from domain.times import timestamp
 from service.cases import EVENT_KINDS, case_of
 from service.check_catalog import catalog_findings
 from service.context import Context
@@ -111,7 +110,7 @@ def _outside_findings(context: Context, tx: Transaction) -> Iterator[str]:
         yield f"The row {stray} was never sealed."
     waiting = tx.log.unsealed()
     damaged = damage_to(context, tx, waiting)
-    overdue = timestamp(datetime.fromisoformat(context.stamp().at) - _OVERDUE)
+    overdue = context.from_now(-_OVERDUE)
     for entry in waiting:
         if entry.id in damaged:
             yield f"The waiting entry {entry.id} is bad: {damaged[entry.id]}."

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
+from datetime import datetime, timedelta
 
 import orjson
 
@@ -13,6 +14,7 @@ from domain.decision import Decider
 from domain.errors import TamperedError, UnavailableError
 from domain.lifecycle import Shelf
 from domain.retention import Retention
+from domain.times import timestamp
 from domain.version import version_id
 from service.identity_port import IdentityProvider
 from service.observer import Observer
@@ -55,6 +57,9 @@ class Context:
         if self.protected:
             self.protected.close()
 
+    def from_now(self, offset: timedelta) -> str:
+        return timestamp(datetime.fromisoformat(self.stamp().at) + offset)
+
     def catalog(self, tx: Transaction) -> Catalog:
         """Never stale: the revision is read from the database each time."""
         revision = tx.revisions.current()
@@ -84,12 +89,6 @@ class Context:
         entry = self.entry(self.stamp(), kind, actor, subject, orjson.dumps(details))
         tx.log.append([entry])
         return entry
-
-    def store_act(
-        self, tx: Transaction, stamp: Stamp, kind: Kind, actor: str, subject: str, act: object
-    ) -> None:
-        """Log an act that has a shape of its own, and may hold its stamp's id and time."""
-        tx.log.append([self.entry(stamp, kind, actor, subject, orjson.dumps(act))])
 
     def entry(
         self, stamp: Stamp, kind: Kind, actor: str, subject: str | None, payload: bytes

@@ -6,7 +6,7 @@ still gets the answer that it would get alone.
 
 from collections import defaultdict
 from collections.abc import Sequence
-from datetime import datetime, timedelta
+from datetime import timedelta
 
 import orjson
 
@@ -23,7 +23,6 @@ from domain.errors import (
 )
 from domain.holdout import draw_from
 from domain.monitoring.traces import traces_of
-from domain.times import timestamp
 from service.authenticate import confirm
 from service.context import Catalog, Context
 from service.decision_request import Request
@@ -66,7 +65,7 @@ def _without_rivals(requests: Sequence[Request], done: dict[int, Answer]) -> dic
 def _decide_together(context: Context, requests: dict[int, Request]) -> dict[int, Answer]:
     """Under the catalog as it was last seen. The commit checks that, and finds the retries."""
     claims = [request.claim for request in requests.values() if request.claim]
-    since = timestamp(datetime.fromisoformat(context.stamp().at) - RETRY_WINDOW)
+    since = context.from_now(-RETRY_WINDOW)
     for attempt in range(_ATTEMPTS):
         if attempt or not context.last_catalog.revision:
             with context.store.transaction() as tx:

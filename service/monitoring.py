@@ -109,7 +109,7 @@ def stability(context: Context, caller: Caller, asked: StabilityQuery) -> Stabil
 def recent_stability(context: Context, caller: Caller) -> dict[str, Stability]:
     """Of each live model, over the last 30 days."""
     caller.require(Act.MONITOR)
-    start = timestamp(datetime.fromisoformat(context.stamp().at) - _RECENT)
+    start = context.from_now(-_RECENT)
     with context.store.reading() as tx:
         return {
             model: _count(tx, context.decider(tx, version), Period(version, start, None)).result()

@@ -1,7 +1,7 @@
 """Console sessions. One ends when it expires, on sign-out, or when its key is revoked."""
 
 from base64 import urlsafe_b64decode, urlsafe_b64encode
-from datetime import datetime, timedelta
+from datetime import timedelta
 from hmac import compare_digest
 from typing import Any, NamedTuple
 
@@ -9,7 +9,6 @@ import orjson
 
 from domain.access import Caller
 from domain.errors import UnauthenticatedError
-from domain.times import timestamp
 from service.authenticate import caller_in, confirm
 from service.context import Context
 
@@ -29,7 +28,7 @@ def start_session(context: Context, caller: Caller, lifetime: timedelta) -> str:
         leaf = context.record(
             tx, "session.started", caller.principal, None, roles=caller.roles
         ).leaf
-        tx.sessions.add(leaf.id, leaf.at, _after(context, lifetime))
+        tx.sessions.add(leaf.id, leaf.at, context.from_now(lifetime))
     whose = [caller.principal, caller.roles, caller.credential.hex()]
     return seal(context, "session", lifetime, [leaf.id, *whose])
 
@@ -62,7 +61,7 @@ def redeem_ticket(context: Context, ticket: str) -> Caller:
 
 def seal(context: Context, purpose: str, lifetime: timedelta, content: object) -> str:
     """Its holder can read it, and nobody without the data folder can make one."""
-    body = urlsafe_b64encode(orjson.dumps([_after(context, lifetime), content])).decode()
+    body = urlsafe_b64encode(orjson.dumps([context.from_now(lifetime), content])).decode()
     return _tagged(context, purpose, body.rstrip("="))
 
 
@@ -77,7 +76,3 @@ def unseal(context: Context, purpose: str, sealed: str) -> Any:
 
 def _tagged(context: Context, purpose: str, body: str) -> str:
     return f"{body}.{context.notary.tag(f'{purpose} {body}'.encode()).hex()}"
-
-
-def _after(context: Context, lifetime: timedelta) -> str:
-    return timestamp(datetime.fromisoformat(context.stamp().at) + lifetime)
