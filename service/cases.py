@@ -67,10 +67,8 @@ class Case:
 
 def read_case(context: Context, tx: Transaction, caller: Caller, decision_id: str) -> Case:
     entry = visible_decision(tx, caller, decision_id)
-    decision, acts = (
-        read_decision(proven_payload(context, tx, entry)),
-        tx.log.on([entry.id], EVENT_KINDS),
-    )
+    decision = read_decision(proven_payload(context, tx, entry))
+    acts = tx.log.on([entry.id], EVENT_KINDS)
     for entry_id, damage in damage_to(context, tx, acts).items():
         raise TamperedError(f"The entry {entry_id}, about this decision, was changed: {damage}.")
     same = DecisionFilter(application_id=decision.application_id, actor=decision.originator)
@@ -81,13 +79,10 @@ def read_case(context: Context, tx: Transaction, caller: Caller, decision_id: st
 def case_of(decision: Decision, acts: Sequence[StoredEntry]) -> Case:
     read = []
     for entry in acts:
-        payload = intact_payload(entry)
-        if entry.leaf is None or (entry.leaf.subject, entry.leaf.kind in _SHAPES) != (
-            decision.decision_id,
-            True,
-        ):
+        payload, leaf = intact_payload(entry), entry.leaf
+        if leaf is None or leaf.subject != decision.decision_id or leaf.kind not in _SHAPES:
             raise TamperedError(f"The entry {entry.id} is filed under the wrong decision.")
-        read.append(adapter(_SHAPES[entry.leaf.kind]).validate_json(payload))
+        read.append(adapter(_SHAPES[leaf.kind]).validate_json(payload))
     return Case(decision, tuple(read), acts[-1].id if acts else decision.decision_id)
 
 

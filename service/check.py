@@ -57,13 +57,10 @@ def check_log(context: Context, caller: Caller, cursor: int) -> CheckPage:
 
 def _entry_findings(context: Context, tx: Transaction, indexes: range) -> Iterator[str]:
     entries = tx.log.sealed(indexes.start, indexes.stop)
-    ids, damaged = (
-        {entry.index: entry.id for entry in entries},
-        damage_or_disagreement(context, tx, entries),
-    )
-    damaged |= _copy_disagreements(
-        context, tx, [each for each in entries if each.id not in damaged]
-    )
+    ids = {entry.index: entry.id for entry in entries}
+    damaged = damage_or_disagreement(context, tx, entries)
+    sound = [each for each in entries if each.id not in damaged]
+    damaged |= _copy_disagreements(context, tx, sound)
     for index in indexes:
         if index not in ids:
             yield f"Entry {index} is missing."
@@ -87,16 +84,13 @@ def _copy_disagreements(
                 repaid[act.leaf.subject] = Repayment(**orjson.loads(act.payload))
             elif act.leaf.kind in EVENT_KINDS:
                 acts[act.leaf.subject].append(act)
-    rows, repayments, traces = (
-        tx.cases.get(ids),
-        tx.reports.repayments(ids),
-        tx.reports.stored_traces(ids),
-    )
+    rows, repayments = tx.cases.get(ids), tx.reports.repayments(ids)
+    traces = tx.reports.stored_traces(ids)
     wrong = {i: "cases" for i in ids if case_of(decisions[i], acts[i]).row != rows.get(i)}
     wrong |= {i: "repayments" for i in ids if repaid.get(i) != repayments.get(i)}
     for version in {each.model_version for each in decisions.values()}:
         own = {i: each for i, each in decisions.items() if each.model_version == version}
-        with suppress(TamperedError):  # So is a changed version.
+        with suppress(TamperedError):  # A changed version is reported with the catalog.
             decider = context.decider(tx, version)
             made = traces_of(decider.scorer, [*own.values()], decider.rows_of(*own.values()).bins)
             wrong |= {

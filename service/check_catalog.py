@@ -43,11 +43,8 @@ def _version_findings(tx: Transaction) -> Iterator[str]:
     for stored in tx.versions.all():
         history = histories.pop(stored.id, set())
         status = status_of(history, activated_last=activated_last.get(stored.model) == stored.id)
-        if (history, status, models.get(stored.id)) != (
-            set(stored.history),
-            stored.status,
-            stored.model,
-        ):
+        logged = history, status, models.get(stored.id)
+        if logged != (set(stored.history), stored.status, stored.model):
             yield f"The history of model version {stored.id} disagrees with the log."
         try:
             intact_version(tx, stored.id)

@@ -10,6 +10,7 @@ from pydantic import Field, StrictBool
 
 from domain import limits
 from domain.access import Act, Caller
+from domain.audit.entry import Entry
 from domain.errors import ConflictError, Fault
 from domain.record import Decision, read_decision
 from domain.retention import months_after
@@ -114,18 +115,7 @@ def load_outcomes(context: Context, caller: Caller, load: OutcomeLoad) -> Loaded
             ):
                 known[decision] = new[decision] = given
                 stored += 1
-        tx.log.append(
-            [
-                context.entry(
-                    context.stamp(),
-                    "outcome.recorded",
-                    caller.principal,
-                    each,
-                    orjson.dumps(own._asdict()),
-                )
-                for each, own in new.items()
-            ]
-        )
+        tx.log.append([_outcome_entry(context, caller, each, own) for each, own in new.items()])
         tx.reports.put_repayments(new)
     return Loaded(
         stored=stored, unchanged=len(load.items) - stored - len(unmatched), unmatched=unmatched
@@ -165,6 +155,11 @@ def protected_store(context: Context) -> ProtectedStore:
         )
         raise ConflictError(message, code="no_protected_store")
     return context.protected
+
+
+def _outcome_entry(context: Context, caller: Caller, decision: str, own: Repayment) -> Entry:
+    payload = orjson.dumps(own._asdict())
+    return context.entry(context.stamp(), "outcome.recorded", caller.principal, decision, payload)
 
 
 def _with_outcomes(context: Context, page: list[bytes], months: int | None) -> list[TrainingRow]:

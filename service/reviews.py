@@ -21,13 +21,10 @@ def review(context: Context, caller: Caller, decision_id: str, asked: ReviewRequ
     caller.require(Act.REVIEW)
     with context.store.transaction() as tx:
         case = locked_case(context, tx, caller, decision_id)
-        version, stamp = (
-            context.decider(tx, case.decision.model_version).version,
-            next_stamp(context, case),
-        )
-        made = Reviewing(version, case.decision, case.standing, asked).review(
-            stamp.id, caller.principal, stamp.at
-        )
+        version = context.decider(tx, case.decision.model_version).version
+        stamp = next_stamp(context, case)
+        reviewing = Reviewing(version, case.decision, case.standing, asked)
+        made = reviewing.review(stamp.id, caller.principal, stamp.at)
         add_act(context, tx, caller, case, stamp, made)
     return made
 

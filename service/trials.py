@@ -50,11 +50,12 @@ def backtest(context: Context, caller: Caller, candidate: str, asked: Backtest) 
     """Newest first, a great many at a time."""
     caller.require(Act.TRY_VERSIONS)
     with context.store.transaction() as tx:
-        model = asked.model or version_record(tx, candidate).model
+        record = version_record(tx, candidate)
+        model = asked.model or record.model
         wanted = DecisionFilter(
             model=model, model_version=asked.model_version, start=asked.start, end=asked.end
         )
-        decider = context.decider(tx, version_record(tx, candidate).id)
+        decider = context.decider(tx, record.id)
         if decider.version.is_native:
             raise ConflictError("This version has no threshold yet, so it decides nothing.")
         context.record(tx, "version.backtested", caller.principal, candidate, filter=wanted.given())

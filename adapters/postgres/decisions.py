@@ -37,9 +37,8 @@ class PostgresDecisions:
         if before:
             page = page.where(decisions.c.id < before)
         self._plan_afresh()
-        return read_entries(self._connection, page.order_by(decisions.c.id.desc()).limit(limit))[
-            ::-1
-        ]
+        newest = page.order_by(decisions.c.id.desc()).limit(limit)
+        return read_entries(self._connection, newest)[::-1]
 
     def ids(
         self,

@@ -13,6 +13,9 @@ from service.ports import Claim, Earlier, Group
 STORE = "SELECT store_decisions(%s, %s, %s, %s, %s, %b)"
 _AT_ONCE_SECONDS = 1
 
+_Found = list[tuple[int, str, str]] | None
+"""For each retry: its place among the claims, and the earlier decision's id and content."""
+
 
 class GroupWriter:
     """One statement, which commits by itself, and so one round trip."""
@@ -34,11 +37,9 @@ class GroupWriter:
     def close(self) -> None:
         self._engine.dispose()
 
-    def _execute(self, given: tuple[object, ...]) -> list[tuple[int, str, str]] | None:
+    def _execute(self, given: tuple[object, ...]) -> _Found:
         with driver_connection(self._engine) as connection:
-            found: list[tuple[int, str, str]] | None = connection.execute(STORE, given).fetchone()[
-                0
-            ]
+            found: _Found = connection.execute(STORE, given).fetchone()[0]
         return found
 
 
@@ -73,7 +74,7 @@ def parameters(group: Group) -> tuple[object, ...]:
     return group.revision, group.since, *listed, *entry_parameters([e.entry for e in group.new])
 
 
-def answered(group: Group, found: list[tuple[int, str, str]] | None) -> dict[Claim, Earlier] | None:
+def answered(group: Group, found: _Found) -> dict[Claim, Earlier] | None:
     if found is None:
         return None
     return {group.claims[at]: Earlier(bytes.fromhex(content), i) for at, i, content in found}

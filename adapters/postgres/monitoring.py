@@ -44,14 +44,14 @@ _PEOPLE = f"""
     WHERE {_IN_PERIOD} GROUP BY 1
 """
 _OF_THESE = "id = ANY (CAST(:ids AS uuid[]))"
-_OVERRIDES = f"""
+_REVIEWS = f"""
     SELECT e.actor, review #>> '{{override,direction}}', count(*)
     FROM entries AS e JOIN payloads AS p USING (id) JOIN decisions AS d ON d.id = e.subject::uuid,
         CAST(convert_from(p.payload, 'UTF8') AS json) AS review
     WHERE e.kind = 'decision.reviewed' AND e.id >= CAST(:first AS uuid) AND {_IN_PERIOD}
     GROUP BY 1, 2 ORDER BY 1, 2
 """
-_LATEST = """
+_MATCHES = """
     SELECT place, found.actor, found.id::text, found.at::date::text
     FROM json_array_elements(CAST(:keys AS json)) WITH ORDINALITY AS given (key, place)
     CROSS JOIN LATERAL (
@@ -90,7 +90,7 @@ class PostgresReports:
         return _chunks(self._connection, _LOANS, period, months=months)
 
     def reviews(self, period: Period) -> list[tuple[str, str | None, int]]:
-        return [(*row,) for row in self._connection.execute(text(_OVERRIDES), _bounds(period))]
+        return [(*row,) for row in self._connection.execute(text(_REVIEWS), _bounds(period))]
 
     def matches(
         self, keys: Sequence[tuple[str | None, str | None]]
@@ -98,7 +98,7 @@ class PostgresReports:
         self._connection.execute(locks.NO_ERASURE)
         found: list[list[tuple[str, str, str]]] = [[] for _ in keys]
         for place, actor, decision, day in self._connection.execute(
-            text(_LATEST), {"keys": _json(keys)}
+            text(_MATCHES), {"keys": _json(keys)}
         ):
             found[place - 1].append((actor, decision, day))
         return found

@@ -61,10 +61,10 @@ def citable(version: ModelVersion) -> dict[str, str]:
 def require_open(standing: Standing, supersedes: str | None, *, though_replaced: bool) -> None:
     """A reviewer's judgement is undone only by someone who names it."""
     if standing.status in ("withdrawn", "reconsidered"):
-        successor = f" Its successor is {standing.reconsidered_by}." * bool(
-            standing.reconsidered_by
-        )
-        raise ConflictError(f"This decision is {standing.status}.{successor}", code="case_closed")
+        message = f"This decision is {standing.status}."
+        if standing.reconsidered_by:
+            message += f" Its successor is {standing.reconsidered_by}."
+        raise ConflictError(message, code="case_closed")
     if standing.replaced_by and not though_replaced:
         raise replaced(standing, "Act on that, and withdraw this one.")
     if (standing.settled_by or supersedes) and supersedes != standing.review_id:
@@ -85,12 +85,8 @@ class Reviewing:
     def __init__(
         self, version: ModelVersion, decision: Decision, standing: Standing, asked: ReviewRequest
     ) -> None:
-        self._version, self._decision, self._before, self._asked = (
-            version,
-            decision,
-            standing,
-            asked,
-        )
+        self._version, self._decision = version, decision
+        self._before, self._asked = standing, asked
         self._status = _STATUS_AFTER[asked.action]
         self._texts = citable(version)
         # Taking up a counteroffer, or letting it lapse, is the applicant's act and no override.
@@ -101,9 +97,10 @@ class Reviewing:
         if faults := list(self._faults()):
             raise InvalidError("The review is not valid.", faults)
         before, asked, reasons = self._before, self._asked, self._final_reasons()
-        told_already = (
-            before.status in ADVERSE and asked.action == "decline" and reasons == before.reasons
-        )
+        if before.status in ADVERSE and asked.action == "decline" and reasons == before.reasons:
+            notice_due, basis = before.notice_due, before.basis  # There is nothing new to tell.
+        else:
+            notice_due, basis = self._due(at), review_id if reasons or asked.information else None
         return Review(
             review_id=review_id,
             reviewer=reviewer,
@@ -111,12 +108,8 @@ class Reviewing:
             action=asked.action,
             status=self._status,
             reasons=reasons,
-            notice_due=before.notice_due if told_already else self._due(at),
-            basis=before.basis
-            if told_already
-            else review_id
-            if reasons or asked.information
-            else None,
+            notice_due=notice_due,
+            basis=basis,
             override=self._override(),
             terms=asked.terms,
             information=asked.information,

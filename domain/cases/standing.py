@@ -150,10 +150,8 @@ def standing_of(decision: Decision, events: Iterable[Event]) -> Standing:
         basis=decision.decision_id if declined else None,
     )
     for event in events:
-        at, after = (
-            event.sent_at if isinstance(event, Sending) else event.at,
-            _after(standing, event),
-        )
+        at = event.sent_at if isinstance(event, Sending) else event.at
+        after = _after(standing, event)
         if standing.owes_notice and not after.owes_notice and at > (standing.notice_due or at):
             after = replace(after, missed_due=standing.missed_due or standing.notice_due)
         standing = after

@@ -106,15 +106,9 @@ class _Writer:
         template, report = self._template, self._report
         if template.score == "own" and decision.score is not None and template.score_range:
             ranked = decider.scorer.reasoner.adverse_codes(decider.rows_of(decision))
-            codes, texts = (
-                key_factors(ranked, template.inquiry_reasons),
-                decider.version.reasons.texts,
-            )
-            score, (low, high), factors = (
-                decision.score,
-                template.score_range,
-                [texts[c] for c in codes],
-            )
+            texts = decider.version.reasons.texts
+            factors = [texts[code] for code in key_factors(ranked, template.inquiry_reasons)]
+            score, (low, high) = decision.score, template.score_range
             made, provider = decision.decided_at, template.creditor.name
         elif template.score == "bureau" and "score" in report and self._bureau:
             score, (low, high), factors = report["score"], report["range"], report["key_factors"]

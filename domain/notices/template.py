@@ -72,10 +72,8 @@ class NoticeTemplate:
         for key in self.wording.keys() - standard.keys():
             yield Fault(f"wording.{key}", f"is not one of {', '.join(standard)}")
         for key, usual in standard.items():
-            own, needed = (
-                Template(self.wording.get(key, "")),
-                set(Template(usual).get_identifiers()),
-            )
+            own = Template(self.wording.get(key, ""))
+            needed = set(Template(usual).get_identifiers())
             if not own.template.strip():
                 yield Fault(f"wording.{key}", "is a required element, and cannot be empty")
             elif not own.is_valid() or set(own.get_identifiers()) != needed:
