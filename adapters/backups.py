@@ -1,5 +1,6 @@
 """A backup is a folder: the log's keys and checkpoints, and then a dump of the database."""
 
+import os
 import shutil
 from collections.abc import Iterator
 from contextlib import ExitStack, closing
@@ -16,6 +17,7 @@ from service.keys import DATABASE_OWNER
 from service.log_identity import require_own_log
 
 _KEYS, _DUMP = "log", "database.dump"
+_UNUSED = "This database has no log. Give the service's --database-url."
 
 
 def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
@@ -28,7 +30,11 @@ def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
         raise ConflictError(f"{out} is there already. Give --out a new name.")
     draft = out.with_name(f".{out.name}.unfinished")
     with ExitStack() as stack:
-        database = stack.enter_context(bootstrap.joined_database(data_dir, database_url))
+        # As it is: a backup comes before an upgrade.
+        joined = bootstrap.joined_database(data_dir, database_url, migrates=False)
+        database = stack.enter_context(joined)
+        if not dumps.has_tables(database.owner_url):
+            raise ConflictError(_UNUSED)
         settings = bootstrap.Settings(database_url=database.owner_url, data_dir=data_dir)
         context = stack.enter_context(closing(bootstrap.make_context(settings)))
         _require_the_folders_log(context)
@@ -38,7 +44,9 @@ def back_up(data_dir: Path, database_url: str | None, out: Path) -> None:
         with context.notary.exclusively():
             shutil.copytree(data_dir / _KEYS, draft / _KEYS)
         dumps.dump(database.owner_url, draft / _DUMP)
+        os.sync()  # A power cut must not leave the name without the files.
         draft.rename(out)
+    os.sync()
 
 
 def _require_the_folders_log(context: Context) -> None:
@@ -46,7 +54,7 @@ def _require_the_folders_log(context: Context) -> None:
     require_own_log(context)
     with context.store.transaction() as tx:
         if (head := tx.tree.head()) and head.origin is None:
-            raise ConflictError("This database has no log. Give the service's --database-url.")
+            raise ConflictError(_UNUSED)
 
 
 def restore(backup: Path, data_dir: Path, database_url: str | None) -> None:

@@ -61,23 +61,28 @@ class Database:
 
 
 @contextmanager
-def running_database(data_dir: Path, database_url: str | None) -> Iterator[Database]:
-    """The given database, or else the embedded one. Either way its schema is up to date."""
+def running_database(
+    data_dir: Path, database_url: str | None, *, migrates: bool = True
+) -> Iterator[Database]:
+    """The given database, or else the embedded one."""
     # Unwind on SIGTERM too, so that the cluster is shut down before the process is gone.
     signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
     if database_url:
-        yield Database(database_url, database_url, None, migrate(database_url))
+        yield Database(database_url, database_url, None, migrate(database_url) if migrates else ())
     else:
-        with EmbeddedCluster(data_dir) as cluster:
+        with EmbeddedCluster(data_dir, migrates=migrates) as cluster:
             yield Database(cluster.owner_url, cluster.service_url, cluster.fairness_url)
 
 
 @contextmanager
-def joined_database(data_dir: Path, database_url: str | None) -> Iterator[Database]:
+def joined_database(
+    data_dir: Path, database_url: str | None, *, migrates: bool = True
+) -> Iterator[Database]:
     """The same, but it joins the embedded cluster if a service is running that."""
     with ExitStack() as stack:
         try:
-            database = stack.enter_context(running_database(data_dir, database_url))
+            running = running_database(data_dir, database_url, migrates=migrates)
+            database = stack.enter_context(running)
         except ConflictError as error:
             if error.code != "already_running":
                 raise

@@ -14,15 +14,17 @@ from domain.errors import ConflictError
 
 def dump(database_url: str, file: Path) -> None:
     _run("pg_dump", database_url, "--format=custom", "--compress=1", f"--file={file}")
-    with file.open("rb") as written:
-        os.fsync(written.fileno())
 
 
 def load(database_url: str, file: Path) -> None:
     """All or nothing. Rights are left out, for the migration grants them."""
-    if _ask(database_url, "SELECT to_regclass('entries') IS NOT NULL"):
+    if has_tables(database_url):
         raise ConflictError("This database is in use. Restore into a new database or folder.")
     _run("pg_restore", database_url, "--no-owner", "--no-acl", "--single-transaction", str(file))
+
+
+def has_tables(database_url: str) -> bool:
+    return bool(_ask(database_url, "SELECT to_regclass('entries') IS NOT NULL"))
 
 
 def _run(program: str, database_url: str, *arguments: str) -> None:
