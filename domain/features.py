@@ -20,8 +20,8 @@ NOTHING = ("", "na", "n/a", "#n/a", "nan", "null", "none", "<na>", "?", ".")
 
 
 @shape
-class Input:
-    """The values that one feature may take."""
+class Values:
+    """Those that one feature may take."""
 
     type: Literal["integer", "number", "category"]
     label: Line | None = None
@@ -39,10 +39,6 @@ class Input:
     """Whether null is allowed. It has a bin of its own."""
     missing_as: tuple[Line, ...] = ()
     """What a file writes for a missing value of this feature, besides an empty cell."""
-    risk: Literal["rises", "falls", "free"] = "free"
-    """How risk moves as the value rises, or along the list of categories."""
-    attribute: Literal["age", "unprotected"] | None = None
-    """Declares the applicant's age in years, or that a name only sounds like a protected one."""
 
     def __post_init__(self) -> None:
         refuse(self._faults())
@@ -69,11 +65,6 @@ class Input:
     def is_category(self) -> bool:
         return self.type == "category"
 
-    @property
-    def direction(self) -> int:
-        """1 where risk must rise with the value, -1 where it must fall, and else 0."""
-        return {"rises": 1, "falls": -1, "free": 0}[self.risk]
-
     @cached_property
     def named_values(self) -> tuple[Value, ...]:
         """The values that each have a bin to themselves, in the order of those bins."""
@@ -98,6 +89,21 @@ class Input:
         if self.special:
             words += f", or one of the codes {', '.join(map(str, self.special))}"
         return words + (", or null" if self.missing else "")
+
+
+@shape
+class Input(Values):
+    """A feature's values, and what a model may make of them."""
+
+    risk: Literal["rises", "falls", "free"] = "free"
+    """How risk moves as the value rises, or along the list of categories."""
+    attribute: Literal["age", "unprotected"] | None = None
+    """Declares the applicant's age in years, or that a name only sounds like a protected one."""
+
+    @property
+    def direction(self) -> int:
+        """1 where risk must rise with the value, -1 where it must fall, and else 0."""
+        return {"rises": 1, "falls": -1, "free": 0}[self.risk]
 
 
 @shape

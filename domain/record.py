@@ -114,6 +114,11 @@ def read_decision(payload: bytes) -> Decision:
     return adapter(Decision).validate_json(payload)
 
 
+def decision_id_in(payload: bytes) -> str:
+    """The first field, without the cost of parsing the rest."""
+    return payload.split(b'"', 4)[3].decode()
+
+
 def originator_in(record: dict[str, Any]) -> str:
     """`Decision.originator`, of a record that is only parsed."""
     return str(record["reconsiders"]["originator"] if record["reconsiders"] else record["caller"])

@@ -1,5 +1,6 @@
 """Decides many applications in one call. Each gets the answer that it would get alone."""
 
+from collections.abc import Sequence
 from typing import Annotated, Any
 
 from pydantic import Field, SkipValidation
@@ -8,6 +9,7 @@ from domain import limits
 from domain.access import Act, Caller
 from domain.application import Application
 from domain.errors import InvalidError, LendglassError
+from domain.record import decision_id_in
 from domain.shape import shape
 from service.context import Context
 from service.decide import Answer, decide
@@ -40,6 +42,13 @@ def decide_batch(context: Context, caller: Caller, documents: list[Any]) -> list
         for answer in decide(context, requests[start : start + limits.GROUP_SIZE])
     )
     return [next(answers) if isinstance(each, Request) else each for each in read]
+
+
+def replacements(context: Context, answers: Sequence[Answer]) -> list[str | None]:
+    """A retry is answered with its own decision, although a later one may stand in its place."""
+    ids = [decision_id_in(each) if isinstance(each, bytes) else "" for each in answers]
+    with context.store.transaction() as tx:
+        return list(map(tx.decisions.successors([each for each in ids if each]).get, ids))
 
 
 def _read(caller: Caller, document: Any) -> Request | LendglassError:

@@ -71,9 +71,8 @@ def read_case(context: Context, tx: Transaction, caller: Caller, decision_id: st
     acts = tx.log.on([entry.id], EVENT_KINDS)
     for entry_id, damage in damage_to(context, tx, acts).items():
         raise TamperedError(f"The entry {entry_id}, about this decision, was changed: {damage}.")
-    same = DecisionFilter(application_id=decision.application_id, actor=decision.originator)
-    case, later = case_of(decision, acts), tx.decisions.ids(same, [], decision.decision_id, 1)
-    return replace(case, replaced_by=later[0]) if later and not case.all(Reconsideration) else case
+    case, later = case_of(decision, acts), tx.decisions.successors([entry.id]).get(entry.id)
+    return case if case.all(Reconsideration) else replace(case, replaced_by=later)
 
 
 def case_of(decision: Decision, acts: Sequence[StoredEntry]) -> Case:

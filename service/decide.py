@@ -23,6 +23,7 @@ from domain.errors import (
 )
 from domain.holdout import draw_from
 from domain.monitoring.traces import traces_of
+from domain.shape import adapter
 from service.authenticate import confirm
 from service.context import Catalog, Context
 from service.decision_request import Request
@@ -45,6 +46,12 @@ def decide(context: Context, requests: Sequence[Request]) -> list[Answer]:
     while len(answers) < len(requests):
         answers |= _decide_together(context, _without_rivals(requests, answers))
     return [answers[at] for at in range(len(requests))]
+
+
+def rehearse(context: Context) -> None:
+    """Commits a group of none, so that the first request waits for no connection or query plan."""
+    adapter(Application)
+    context.store.commit(Group(context.last_catalog.revision, context.stamp().at, [], []))
 
 
 def _without_rivals(requests: Sequence[Request], done: dict[int, Answer]) -> dict[int, Request]:

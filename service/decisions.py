@@ -116,7 +116,7 @@ def visible_decision(tx: Transaction, caller: Caller, decision_id: str) -> Store
             caller.may(Act.READ_ALL_DECISIONS) or _is_own(entry, caller)
         ):
             return entry
-    raise NotFoundError("There is no such decision.")
+    raise NotFoundError("There is no such decision. A decision's id is given in full.")
 
 
 def _is_own(entry: StoredEntry, caller: Caller) -> bool:

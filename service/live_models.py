@@ -1,9 +1,9 @@
 """What an originator may know of the live models."""
 
-from dataclasses import fields, replace
+from dataclasses import fields
 
 from domain.access import Act, Caller
-from domain.features import Input
+from domain.features import Values
 from domain.shape import shape
 from service.context import Context
 from service.versions import live_versions
@@ -13,7 +13,7 @@ from service.versions import live_versions
 class LiveModel:
     name: str
     model_version: str
-    features: dict[str, Input]
+    features: dict[str, Values]
     needs_applicant_ref: bool
 
 
@@ -25,13 +25,12 @@ def live_models(context: Context, caller: Caller) -> list[LiveModel]:
         LiveModel(
             name=version.name,
             model_version=version_id,
-            features={each.name: _without_direction(each) for each in version.features},
+            features={each.name: _values_of(each) for each in version.features},
             needs_applicant_ref=version.policy.holdout is not None,
         )
         for version_id, version in live_versions(context).items()
     ]
 
 
-def _without_direction(feature: Input) -> Input:
-    declared = Input(**{each.name: getattr(feature, each.name) for each in fields(Input)})
-    return replace(declared, risk="free")
+def _values_of(feature: Values) -> Values:
+    return Values(**{each.name: getattr(feature, each.name) for each in fields(Values)})

@@ -194,6 +194,9 @@ class Decisions(Protocol):
     ) -> list[str]:
         """Oldest first."""
 
+    def successors(self, ids: Sequence[str]) -> dict[str, str]:
+        """For those that have one: the next decision on the same originator's application."""
+
     def meeting(self, wanted: DecisionFilter, ids: Sequence[str]) -> list[str]: ...
 
     def count(

@@ -1,9 +1,11 @@
 """`lendglass decide`."""
 
+from collections.abc import Iterable
 from contextlib import ExitStack
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
+import orjson
 import typer
 
 from adapters.cli.client import Client
@@ -32,15 +34,18 @@ def decide(
     ref: Annotated[str | None, typer.Option(help="The column of applicant references.")] = None,
     model: Annotated[str | None, typer.Option(help="Needed where several are live.")] = None,
     answers: Annotated[
-        Path | None, typer.Option(dir_okay=False, help="Also keep each answer, with its receipt.")
+        Path | None,
+        typer.Option(dir_okay=False, help="Add each answer, with its receipt, to this."),
     ] = None,
     *,
     options: "ReadOptions",
 ) -> None:
-    """Decide and log each row of a file. It is safe to run again: no row is decided twice."""
-    import orjson
+    """Decide and log each row of a file. It is safe to run again: no row is decided twice.
 
+    Exits with 1 if any row has an error.
+    """
     from adapters.files.applications import HEADER, Applications
+    from adapters.files.receipts import keeping
     from adapters.files.spreadsheet import csv_bytes
     from domain.features import Input
     from domain.shape import read
@@ -54,34 +59,45 @@ def decide(
     live = _live_model(client, model)
     inputs = {name: read(Input, each, "feature") for name, each in live["features"].items()}
     named = {"application_id": id_column} | ({"applicant_ref": ref} if ref else {})
-    file = Applications(data, live["name"], inputs, named, options)
+    try:
+        file = Applications(data, live["name"], inputs, named, options)
+    except InvalidError as error:
+        if any(fault.field == id_column for fault in error.faults):
+            error.message += " Name the column of application ids with --id."
+        raise
     refused = 0
     with ExitStack() as stack:
         table = stack.enter_context(replacing(out, 0o600))
-        kept = stack.enter_context(replacing(answers, 0o600)) if answers else None
+        keep = stack.enter_context(keeping(answers)) if answers else None
         table.write(csv_bytes([HEADER]))
         for start in range(0, len(file), _AT_A_TIME):
             rows = range(start, min(start + _AT_A_TIME, len(file)))
+            sound = [row for row in rows if row not in file.doubts]
             try:
-                batch = {"applications": list(map(file.request, rows))}
-                results = orjson.loads(
-                    client.send("POST", "/decide/batch", content=orjson.dumps(batch)).content
-                )["results"]
+                results = dict(zip(sound, _send(client, map(file.request, sound)), strict=True))
             except UnavailableError as error:
                 raise UnavailableError(
                     f"{error} Stopped after {start:,} rows. Run it again to go on."
                 ) from None
-            table.write(csv_bytes(map(file.result_row, rows, results)))
-            decided = [each["decision"] for each in results if each["decision"]]
-            refused += len(results) - len(decided)
-            if kept:
-                kept.writelines(orjson.dumps(each) + b"\n" for each in decided)
+            lines = [file.result_row(row, results.get(row)) for row in rows]
+            table.write(csv_bytes(lines))
+            refused += sum(error is not None for *_, error in lines)
+            if keep:
+                keep(each["decision"] for each in results.values() if each["decision"])
             if start and not start % (20 * _AT_A_TIME):
                 say(f"{start:,} of {len(file):,} rows")
     say(
         f"Decided {len(file) - refused:,} of {len(file):,} rows."
         + " See the error column." * bool(refused)
     )
+    raise typer.Exit(bool(refused))
+
+
+def _send(client: Client, requests: Iterable[dict[str, Any]]) -> Any:
+    if not (applications := list(requests)):
+        return []
+    body = orjson.dumps({"applications": applications})
+    return orjson.loads(client.send("POST", "/decide/batch", content=body).content)["results"]
 
 
 def _live_model(client: Client, name: str | None) -> Any:

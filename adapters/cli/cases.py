@@ -6,9 +6,10 @@ from typing import Annotated, Any, Literal
 import typer
 
 from adapters.cli.client import Client, segment
-from adapters.cli.options import Json, Limit, Out, Whom, filters_of
-from adapters.cli.output import print_json, print_table, say
+from adapters.cli.options import Json, Limit, Out, Whom, filters_of, refuse_pdf
+from adapters.cli.output import counted, print_json, print_table, say
 from adapters.files.disk import write_file
+from domain.errors import InvalidError
 
 app = typer.Typer(help="Review, notify and reconsider.", no_args_is_help=True)
 
@@ -100,6 +101,8 @@ def sent(
     at: Annotated[str | None, typer.Option(help="An RFC 3339 time. The default is now.")] = None,
 ) -> None:
     """Record that a notice was sent."""
+    if bool(notice_id) == bool(reference):
+        raise InvalidError("Give either --notice, or the --reference of a notice made elsewhere.")
     body = {"channel": channel, "notice_id": notice_id, "reference": reference, "sent_at": at}
     standing = Client.from_environment().post(_path(decision_id, "notices/sent"), body)
     due, sent_at = standing["notice_due"], standing["notice_sent_at"]
@@ -124,12 +127,14 @@ def reconsider(
     body = {"corrections": corrected, "version": version, "note": note, "supersedes": supersedes}
     result = Client.from_environment().post(_path(decision_id, "reconsider"), body)
     typer.echo(result["decision"]["decision_id"])
-    print_table(["changed", "before", "after"], [list(each.values()) for each in result["changes"]])
+    rows = [["missing" if v is None else v for v in each.values()] for each in result["changes"]]
+    print_table(["changed", "before", "after"], rows)
 
 
 @app.command()
 def dossier(decision_id: DecisionId, out: Out) -> None:
     """Save everything about one decision: as JSON if the name ends so, else as a printable page."""
+    refuse_pdf(out)
     form = "json" if out.suffix.lower() == ".json" else "html"
     Client.from_environment().download(_path(decision_id, "dossier"), out, format=form)
 
@@ -139,7 +144,7 @@ def export(whom: Whom, out: Out) -> None:
     """Save all that is held on one person, as JSON."""
     held = Client.from_environment().post("/applicants/export", filters_of(whom))
     write_file(out, json.dumps(held, indent=2, ensure_ascii=False).encode(), 0o600)
-    say(f"Saved {len(held['items']):,} decisions to {out}.")
+    say(f"Saved {counted(len(held['items']), 'decision')} to {out}.")
 
 
 def _path(decision_id: str, part: str) -> str:

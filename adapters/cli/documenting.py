@@ -6,7 +6,7 @@ import typer
 
 from adapters.cli.client import Client
 from adapters.cli.models import VersionOrFile, fetch_version
-from adapters.cli.options import Out
+from adapters.cli.options import Out, refuse_pdf
 from adapters.cli.output import say
 from adapters.files.disk import refuse_to_overwrite, write_file
 
@@ -21,6 +21,7 @@ def document(version: VersionOrFile, out: Out) -> None:
     from domain.version import read_version
 
     refuse_to_overwrite(out, Path(version))
+    refuse_pdf(out)
     body, record = fetch_version(version)
     if record:
         page = Client.from_environment().send("GET", f"/versions/{record['id']}/document").text

@@ -116,6 +116,7 @@ def score(
         say("The score is the imported model's own, with no pd or outcome.")
     if scorer.version.training.synthetic:
         say("This version was trained on synthetic applicants.")
+    raise typer.Exit(0 < refused == rows)
 
 
 def _sample(data: Path | None, spec: "Spec", options: "ReadOptions") -> "Sample":
@@ -138,4 +139,8 @@ def _save(version: "ModelVersion", out: Path) -> None:
     if lacking := what_is_lacking(version):
         say(f"It can score files. It cannot be approved until these {len(lacking)} are put right:")
         say("\n".join(f"  {fault}" for fault in lacking[:10]) + ("\n  ..." * (len(lacking) > 10)))
+    elif version.notice is None:
+        say("The spec has no [notice], so Lendglass will write no notices for its decisions.")
+    if idle := [f.name for f in version.features if len(set(version.model.merits(f.name))) == 1]:
+        say(f"These do not move the score, and callers must still send them: {', '.join(idle)}.")
     typer.echo(version_id(body))

@@ -73,6 +73,7 @@ def performance(
         reports = _on_file(scope, version, data, options)
         report = reports.performance(target, bad, date, date_format)
     else:
+        _refuse_without_a_file(target, bad, date, date_format)
         report = Client.from_environment().get("/monitoring/performance", **filters_of(scope))
     _show(report, monitor_tables.print_performance, as_json, report["alerts"])
 
@@ -100,6 +101,7 @@ def fairness(
     elif attribute and len(attribute) > 1:
         raise InvalidError("On the log, give one --attribute, or none to report on them all.")
     else:
+        _refuse_without_a_file(target, bad)
         query = {"attribute": attribute[0] if attribute else None, "reference": reference}
         report = Client.from_environment().get("/monitoring/fairness", **query | filters_of(scope))
     flags = [flag for each in report["attributes"].values() for flag in each["flags"]]
@@ -133,6 +135,11 @@ def _on_file(
     if scope:
         raise InvalidError(f"{scope[0]} chooses from the log, and a file is taken whole.")
     return FileReports(version, data, options)
+
+
+def _refuse_without_a_file(*given: str | None) -> None:
+    if any(given):
+        raise InvalidError("--target, --bad and --date describe a file. Give --version and --data.")
 
 
 def _show(report: Any, as_tables: Callable[[Any], None], as_json: bool, alerts: list[str]) -> None:

@@ -55,6 +55,11 @@ def filters_of(given: list[str] | None) -> dict[str, Any]:
     return filters
 
 
+def refuse_pdf(out: Path) -> None:
+    if out.suffix.lower() == ".pdf":
+        raise InvalidError("This is a web page. Save it as .html, and print that to PDF.")
+
+
 def model_name(path: Path) -> str:
     """A name for a model, from its file's."""
     return re.sub("[^a-z0-9]+", "-", path.name.partition(".")[0].lower()).strip("-")[:60] or "model"

@@ -16,11 +16,19 @@ def print_json(document: object) -> None:
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    table = [[_plain(cell) for cell in row] for row in (header, *rows)]
+    table = [[in_words(cell) for cell in row] for row in (header, *rows)]
     widths = [max(map(len, column)) for column in zip(*table, strict=True)]
     for row in table:
         typer.echo("  ".join(map(str.ljust, row, widths)).rstrip())
 
 
-def _plain(cell: object) -> str:
-    return "".join(c if c.isprintable() else "?" for c in ("" if cell is None else str(cell)))
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def in_words(value: object) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(in_words, value))
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return "".join(c if c.isprintable() else "?" for c in ("" if value is None else str(value)))

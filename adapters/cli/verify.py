@@ -10,6 +10,7 @@ from pathlib import Path
 import typer
 
 from adapters.cli.client import Client
+from adapters.cli.output import counted
 from adapters.files.bundle import Bundle
 from adapters.files.disk import read_text
 from adapters.files.unexplained import UnexplainedOnDisk
@@ -42,13 +43,14 @@ def verify_bundle(
             from domain.replay_log import replay_log
 
             replayed = replay_log(verification, bundle.version_file)
-            typer.echo(f"Replayed {replayed:,} decisions: all match.")
+            typer.echo(f"Replayed {counted(replayed, 'decision')}: all match.")
         else:
             deque(verification, maxlen=0)
         typer.echo(
-            f"Verified {checkpoint.size:,} entries: {verification.kinds['decision']:,} decisions, "
-            f"{len(verification.versions):,} model versions, {verification.erased:,} erased "
-            f"payloads.\nSigned by {keys.keys[-1]}"
+            f"Verified {checkpoint.size:,} entries: "
+            f"{counted(verification.kinds['decision'], 'decision')}, "
+            f"{counted(len(verification.versions), 'model version')}, "
+            f"{counted(verification.erased, 'erased payload')}.\nSigned by {keys.keys[-1]}"
         )
         if (starts := verification.kinds["log.started"]) > 1:
             typer.echo(
@@ -129,8 +131,11 @@ def _public_key(given: str | None) -> PublicKey | None:
     """The key itself, or a file that holds it."""
     if given is None:
         return None
-    is_file = Path(given).is_file() or "+" not in given
-    return PublicKey.parse((read_text(Path(given)) if is_file else given).strip())
+    if Path(given).is_file():
+        return PublicKey.parse(read_text(Path(given)).strip())
+    if "+" not in given:
+        raise NotFoundError(f"--key {given} is neither a file nor a public key.")
+    return PublicKey.parse(given.strip())
 
 
 def _checkpoint_note(path: Path | None) -> str | None:

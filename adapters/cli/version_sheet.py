@@ -4,7 +4,7 @@ from dataclasses import asdict
 
 import typer
 
-from adapters.cli.output import print_table
+from adapters.cli.output import in_words, print_table
 from domain.changes import flattened, rule_in_words
 from domain.levers import Lever
 from domain.shape import plain
@@ -65,7 +65,7 @@ def print_version(version: ModelVersion) -> None:
         typer.echo(f"\n{title}{'' if table else ': none'}")
         for key, words in table.items():
             if words:
-                typer.echo(f"  {key}: {words}")
+                typer.echo(f"  {key}: {words if isinstance(words, str) else in_words(words)}")
 
 
 def _origin(version: ModelVersion) -> str:

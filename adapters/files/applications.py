@@ -2,11 +2,13 @@
 
 import hashlib
 import math
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 import orjson
 
 from adapters.files.applicants import read_values
@@ -19,6 +21,10 @@ from domain.shape import plain
 from domain.times import day_or_time
 
 _OPTIONAL = ("applicant_ref", "as_of", "completed_at")
+_REPLACED = (
+    "was decided as {}, and the application has since been decided again, as {}. To go back to "
+    "these values, give the row a new as_of"
+)
 HEADER = ["row", "application_id", "decision_id", "outcome", "score", "pd", "reasons", "error"]
 
 
@@ -36,7 +42,10 @@ class Applications:
         self.table = table = read_table(path, [*inputs, *named.values()], options, every=True)
         present = {key(name): name for name in table.columns}
         self._fields = {f: present[key(f)] for f in _OPTIONAL if key(f) in present} | dict(named)
+        self._ids = table.columns[self._fields["application_id"]]
         self._values = read_values(table, inputs, options)
+        self.doubts = dict(self._sharing_an_id())
+        """By row: why it must not be sent."""
 
     def __len__(self) -> int:
         return len(self._values)
@@ -70,14 +79,31 @@ class Applications:
         content = orjson.dumps(request, option=orjson.OPT_SORT_KEYS)
         return request | {"idempotency_key": f"file-{hashlib.sha256(content).hexdigest()}"}
 
-    def result_row(self, row: int, result: Mapping[str, Any]) -> list[object]:
-        start = [row + 1, as_text(self.table.columns[self._fields["application_id"]][row])]
-        if decision := result["decision"]:
+    def result_row(self, row: int, result: Mapping[str, Any] | None) -> list[object]:
+        """There is no result for a row that was not sent."""
+        start = [row + 1, as_text(self._ids[row])]
+        if result is None:
+            why = self.doubts[row]
+        elif not (decision := result["decision"]):
+            why = self.table.ragged.get(row) or _in_words(result["error"])
+        elif result["replaced_by"]:
+            why = _REPLACED.format(decision["decision_id"], result["replaced_by"])
+        else:
             codes = as_text(" | ".join(each["code"] for each in decision["reasons"]))
-            figures = [decision[name] for name in ("decision_id", "outcome", "score", "pd")]
+            score = decision["score"] and plain(decision["score"])
+            figures = [decision["decision_id"], decision["outcome"], score, decision["pd"]]
             return [*start, *figures, codes, None]
-        why = self.table.ragged.get(row) or _in_words(result["error"])
         return [*start, *[None] * 5, f"line {self.table.lines[row]}: {why}"]
+
+    def _sharing_an_id(self) -> Iterator[tuple[int, str]]:
+        """The later row would replace the earlier, which may be someone else's application."""
+        ids, rows_of = self._ids.rows, defaultdict(list)
+        for row in np.flatnonzero(np.bincount(ids)[ids] > 1).tolist():
+            rows_of[self._ids[row]].append(row)
+        for name, rows in rows_of.items():
+            if name and len({self.request(row)["idempotency_key"] for row in rows}) > 1:
+                lines = ", ".join(str(self.table.lines[row]) for row in rows[:5])
+                yield from ((row, f"lines {lines} have one id, and other values") for row in rows)
 
 
 def _in_words(problem: Mapping[str, Any]) -> str:

@@ -38,6 +38,7 @@ from adapters.telemetry.requests import WITHOUT_FASTAPIS_OWN, Observed, Telemetr
 from domain.errors import LendglassError
 from service.context import Context
 from service.decide import decide as decide_group
+from service.decide import rehearse
 from service.versions import live_versions
 
 
@@ -98,6 +99,7 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
     context: Context = app.state.context
     with suppress(LendglassError):  # /readyz reports it.
         await run_in_threadpool(live_versions, context)
+        await run_in_threadpool(rehearse, context)
     app.state.groups = GroupCommit(partial(decide_group, context))
     # What start-up made lives for ever. Sparing the collector those objects removes long pauses.
     gc.collect()

@@ -2,6 +2,7 @@
 
 from typing import Annotated
 
+import orjson
 from fastapi import APIRouter, Depends, Request, Response
 
 from adapters.http.problems import Problem, refusal
@@ -23,6 +24,8 @@ router = APIRouter(tags=["Decisions"])
 class BatchResult:
     decision: DecisionWithReceipt | None
     error: Problem | None
+    replaced_by: str | None
+    """The next decision on this application, if it was sent again or reconsidered."""
 
 
 @shape
@@ -47,7 +50,8 @@ async def _upload(request: Request, caller: Who) -> bytes:
 def decide_batch(context: Ctx, caller: Who, body: Annotated[bytes, Depends(_upload)]) -> Response:
     """Decide each application as /decide would. After any failure, send the whole batch again."""
     documents = read(batch.Batch, parse_object(body), "batch").applications
-    results = map(_result, batch.decide_batch(context, caller, documents))
+    answers = batch.decide_batch(context, caller, documents)
+    results = map(_result, answers, batch.replacements(context, answers))
     return Json(b'{"results":[%s]}' % b",".join(results))
 
 
@@ -57,7 +61,6 @@ def list_live_models(context: Ctx, caller: Who) -> LiveModels:
     return LiveModels(items=live_models(context, caller))
 
 
-def _result(answer: Answer) -> bytes:
-    if isinstance(answer, bytes):
-        return b'{"decision":%s,"error":null}' % answer
-    return b'{"decision":null,"error":%s}' % refusal(answer).body
+def _result(answer: Answer, replaced_by: str | None) -> bytes:
+    both = (answer, b"null") if isinstance(answer, bytes) else (b"null", refusal(answer).body)
+    return b'{"decision":%s,"error":%s,"replaced_by":%s}' % (*both, orjson.dumps(replaced_by))

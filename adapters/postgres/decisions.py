@@ -54,6 +54,19 @@ class PostgresDecisions:
         self._plan_afresh()
         return list(self._connection.scalars(page.order_by(decisions.c.id).limit(limit)))
 
+    def successors(self, ids: Sequence[str]) -> dict[str, str]:
+        own, later = decisions.c, decisions.alias()
+        following = (
+            select(later.c.id)
+            .where(later.c.application_id == own.application_id, later.c.id > own.id)
+            # As a function, it cannot draw the planner to the index of a busy originator.
+            .where(func.concat(later.c.actor) == own.actor)
+            .order_by(later.c.application_id, later.c.id)
+            .limit(1)
+        )
+        query = select(own.id, following.scalar_subquery()).where(among(own.id, ids))
+        return {earlier: found for earlier, found in self._connection.execute(query) if found}
+
     def meeting(self, wanted: DecisionFilter, ids: Sequence[str]) -> list[str]:
         query = select(decisions.c.id).where(among(decisions.c.id, ids), *matching(wanted))
         return sorted(self._connection.scalars(query))

@@ -15,6 +15,13 @@ _PROTECTED = (
     "Protected attributes are recognised only by their names and categories. Remove any other "
     "feature that is, or stands in for, race, religion, origin, sex, marital status or age."
 )
+_NOTICE = """
+# Fill this in before the version goes live, or Lendglass can write no notices for its decisions.
+# [notice]
+# creditor = { name = "", address = "" }
+# agency = { name = "", address = "" }                  # The creditor's federal supervisor.
+# bureau = { name = "", address = "", telephone = "" }  # If any feature is from a credit report.
+# score = "own"                                         # To disclose. Or bureau, or none."""
 
 
 def draft_text(draft: Draft, name: str, target: str, bad: str, family: FamilyName) -> str:
@@ -22,7 +29,8 @@ def draft_text(draft: Draft, name: str, target: str, bad: str, family: FamilyNam
     lines = [
         *_comment(
             f"Drafted from {draft.rows:,} rows, {rate:.1%} of them bad. It trains as it stands, "
-            "but every line is a guess from the data: check each. docs/spec.md describes every key."
+            "but every line is a guess from the data: check each. The manual's page on the spec "
+            "describes every key."
         ),
         "",
         f"name = {_value(name)}",
@@ -47,6 +55,7 @@ def draft_text(draft: Draft, name: str, target: str, bad: str, family: FamilyNam
     for feature, proposal in draft.features.items():
         lines += ["", *_feature(feature, proposal)]
     lines += [
+        _NOTICE,
         "\n[reasons.texts]",
         "# What an applicant is told. Until each is written, a version cannot be approved.",
         *(f'{_key(code)} = ""' for code in _reason_codes(draft)),

@@ -16,6 +16,10 @@ from domain.shape import plain
 
 _KEY_FACTORS = 4
 _MONTHS = "January February March April May June July August September October November December"
+_NO_TEMPLATE = (
+    "is not in the spec of this decision's version. Send a notice of your own and record it by its "
+    "reference, or reconsider the decision under a current version that has one."
+)
 
 
 def compose(
@@ -23,7 +27,7 @@ def compose(
 ) -> Letter:
     """Refuses, naming each required element that is lacking."""
     if (template := decider.version.notice) is None:
-        raise _incomplete([Fault("notice", "is not in the spec of this decision's version")])
+        raise _incomplete([Fault("notice", _NO_TEMPLATE)])
     supplied: CreditReport = asked.credit_report or {}
     report: CreditReport = {**supplied, **(decision.credit_report or {})}
     if not report.get("key_factors") and "key_factors" in supplied:

@@ -66,7 +66,7 @@ def test_a_file_is_resumed_after_a_lost_answer_and_after_a_correction(bank, here
     monkeypatch.setattr(Client, "send", losing_the_second_answer)
     assert "Stopped after 500 rows" in run(expect=3).err
     bank.days_ahead = 3
-    assert "Decided 700 of 702" in run().err
+    assert "Decided 700 of 702" in run(expect=1).err
     *decided, mistyped, short = results(here)
     wanted = loans.decide(loans.version(), *loans.applicants(700, seed=0))
     assert [(row["outcome"], row["score"] and float(row["score"])) for row in decided] == [
@@ -100,3 +100,49 @@ def test_the_table_and_the_answers_cannot_share_a_new_file(bank, here):
     result = lendglass("decide", "data.csv", *options, bank=bank, role="originator", expect=2)
     assert "different files" in result.err
     assert bank.count("decisions") == 0
+
+
+ROW = "id,income,debt_ratio,late_payments,months_on_file,housing\nR-1,91000,0.1,{},200,own\n"
+
+
+def test_a_row_that_goes_back_to_earlier_values_is_not_given_the_replaced_answer(bank, here, run):
+    ids = []
+    for late_payments in (0, 9):
+        (here / "data.csv").write_text(ROW.format(late_payments))
+        run()
+        ids.append(results(here)[0]["decision_id"])
+    other = {"application_id": "R-1", "features": loans.GOOD}
+    ok(bank.as_("broker", "originator").post("/decide", json=other))
+    run()
+    (here / "data.csv").write_text(ROW.format(0))
+    run(expect=1)
+    [row] = results(here)
+    assert row["outcome"] == ""
+    assert all(each in row["error"] for each in ids)
+    with_a_date = ROW.format(0).replace("id,", "as_of,id,").replace("R-1", "2027-01-02,R-1")
+    (here / "data.csv").write_text(with_a_date)
+    run()
+    assert bank.status({"application_id": "R-1"})["status"] == "approved"
+
+
+def test_rows_that_share_an_id_are_decided_only_if_they_agree(bank, here, run):
+    text = ROW.format(0) + "R-1,91000,0.1,9,200,own\n" + "R-2,91000,0.1,0,200,own\n" * 2
+    (here / "data.csv").write_text(text)
+    run(expect=1)
+    assert [row["outcome"] for row in results(here)] == ["", "", "approve", "approve"]
+    assert "lines 2, 3 have one id" in results(here)[0]["error"]
+    assert bank.count("decisions") == 1
+
+
+def test_earlier_receipts_are_kept_and_none_is_written_twice(bank, here, run):
+    for text in (loans.csv_text(3), ROW.format(0), loans.csv_text(4)):
+        (here / "data.csv").write_text(text)
+        run()
+    kept = [json.loads(line) for line in (here / "answers.jsonl").read_text().splitlines()]
+    assert len({each["decision_id"] for each in kept}) == len(kept) == bank.count("decisions") > 4
+
+
+def test_the_live_models_do_not_say_how_a_feature_scores(bank):
+    [model] = ok(bank.originator.get("/models"))["items"]
+    assert model["features"]["income"].items() >= {"type": "number", "missing": True}.items()
+    assert "risk" not in model["features"]["income"]
