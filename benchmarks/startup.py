@@ -2,34 +2,57 @@
 
 import subprocess
 import time
+from collections import defaultdict
 from statistics import median
 
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
 from benchmarks.service import live_service
-from tests.support.load import drive
-from tests.support.server import LENDGLASS
+from tests.support.server import LENDGLASS, client
+
+_STARTS, _REQUESTS = 5, 20
 
 
 def run():
-    times = {
-        "lendglass --help": [],
-        "serve, until ready": [],
-        "first /decide": [],
-        "later ones": [],
-    }
+    first, later = defaultdict(list), defaultdict(list)
     with live_service() as (server, demo):
-        for _ in range(5):
+        for _ in range(_STARTS + 1):
             server.__exit__()
-            started = time.perf_counter()
-            subprocess.run([LENDGLASS, "--help"], capture_output=True, check=True)
-            times["lendglass --help"].append(time.perf_counter() - started)
-            started = time.perf_counter()
-            server.__enter__()
-            times["serve, until ready"].append(time.perf_counter() - started)
-            key, bodies = demo.keys["originator"], workload().bodies()
-            next(bodies)
-            first, *later = drive(server.port, key, bodies, connections=1, seconds=0.5).latencies
-            times["first /decide"].append(first)
-            times["later ones"] += later
-    print_table(["", "median ms"], [[k, f"{median(v) * 1e3:,.1f}"] for k, v in times.items()])
+            first["lendglass --help"].append(
+                _timed(lambda: subprocess.check_output([LENDGLASS, "--help"]))
+            )
+            first["serve, until ready"].append(_timed(server.__enter__))
+            for name, (earliest, *rest) in _requests(server, demo).items():
+                first[name].append(earliest)
+                later[name] += rest
+    rows = [[name, _shown(own[1:]), _shown(later[name])] for name, own in first.items()]
+    print_table(["median ms", "first", "later"], rows)
+
+
+def _requests(server, demo):
+    los, officer = (client(server.url, demo.keys[role]) for role in ("originator", "compliance"))
+    times, bodies = defaultdict(list), workload().bodies()
+
+    def timed(name, response):
+        times[name].append(response.raise_for_status().elapsed.total_seconds())
+        return response.json()
+
+    for each in (los, officer):
+        each.get("/healthz")  # The connection is the client's cost.
+    made = [timed("/decide", los.post("/decide", content=next(bodies))) for _ in range(_REQUESTS)]
+    for decision in (each["decision_id"] for each in made):
+        timed("/replay", officer.post("/replay", json={"decision_id": decision}))
+        timed("a search", officer.get("/decisions"))
+        timed("a dossier", officer.get(f"/decisions/{decision}/dossier"))
+        timed("an explanation", officer.get(f"/decisions/{decision}/explanation"))
+    return times
+
+
+def _timed(job):
+    started = time.perf_counter()
+    job()
+    return time.perf_counter() - started
+
+
+def _shown(seconds):
+    return f"{median(seconds) * 1e3:,.1f}" if seconds else ""

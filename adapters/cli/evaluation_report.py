@@ -8,8 +8,8 @@ import typer
 
 from adapters.cli.output import print_table
 from domain.training.assembly import threshold
-from domain.training.bands import bands_of, cut_offs, pooled
-from domain.training.evaluate import METRICS, HeldOut, summarise
+from domain.training.bands import HeldOut, bands_of, cut_offs, pooled
+from domain.training.evaluate import METRICS, summarise
 from domain.training.spec import Spec
 
 Report = dict[str, Any]

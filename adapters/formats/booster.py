@@ -10,12 +10,12 @@ from domain import limits
 from domain.errors import Fault, InvalidError, TooLargeError
 from domain.features import Feature
 from domain.models.nodes import LEAF_UNIT
+from domain.training.calibration import calibrated_intercept
 from domain.training.cuts import quantile_cuts
 from domain.training.fitted import Fit
 from domain.training.grown import Column, End, Fork, Question, as_trees
 from domain.training.importing import Document, Foreign
 from domain.training.layout import knowing, lay_out
-from domain.training.regression import calibrated_intercept
 from domain.training.sample import Sample
 from domain.training.spec import Spec
 from domain.version import Source

@@ -102,7 +102,6 @@ async def _lifespan(app: FastAPI) -> AsyncIterator[None]:
         await run_in_threadpool(rehearse, context)
     app.state.groups = GroupCommit(partial(decide_group, context))
     # What start-up made lives for ever. Sparing the collector those objects removes long pauses.
-    gc.collect()
     gc.freeze()
     gc.set_threshold(20_000)  # A group of decisions makes thousands of objects, and no cycles.
     sys.setswitchinterval(0.001)  # A thread whose commit has returned should not wait 5 ms.

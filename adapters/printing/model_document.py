@@ -13,8 +13,7 @@ from domain.governance import Section
 from domain.monitoring import fairness, proxies, psi
 from domain.monitoring.performance import PerformanceCounter
 from domain.monitoring.traces import Traces
-from domain.training.bands import cut_offs
-from domain.training.evaluate import HeldOut
+from domain.training.bands import HeldOut, cut_offs
 from domain.version import ModelVersion
 
 

@@ -12,8 +12,7 @@ from domain.outcome import APPROVE, DECLINE
 from domain.scale import Scale
 from domain.shape import shape
 from domain.training import metrics
-from domain.training.bands import Band, bands_of
-from domain.training.evaluate import HeldOut
+from domain.training.bands import Band, HeldOut, bands_of
 
 ONLY_BOOKED = (
     "Only booked loans have outcomes. These figures say nothing of the applicants who were "

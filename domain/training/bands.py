@@ -2,13 +2,21 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
+from domain.arrays import Flags, Floats, Ints
 from domain.scale import Scale
-from domain.training.evaluate import HeldOut
 
 _BANDS = 10
+
+
+class HeldOut(NamedTuple):
+    scores: Ints
+    pds: Floats
+    bad: Flags
+    weights: Floats
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from domain.arrays import Floats
 from domain.binning import Rows
 from domain.errors import InvalidError
 from domain.features import Feature
+from domain.training.calibration import calibrated_intercept
 from domain.training.cuts import quantile_cuts
 from domain.training.feature_spec import FeatureSpec
 from domain.training.fitted import Fit
 from domain.training.folds import stratified_folds
 from domain.training.grown import Column, End, Fork, Question, as_trees, lightgbm_question
 from domain.training.layout import lay_out
-from domain.training.regression import calibrated_intercept
 from domain.training.sample import Sample
 from domain.training.spec import Spec
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from statistics import fmean, stdev
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from domain.arrays import Flags, Floats, Ints
+from domain.arrays import Flags
 from domain.errors import InvalidError
 from domain.training import metrics
+from domain.training.bands import HeldOut
 from domain.training.folds import stratified_folds
 from domain.training.sample import Sample
 from domain.training.spec import Spec
@@ -26,13 +26,6 @@ METRICS = {
     "brier": metrics.brier,
 }
 _LATEST_SHARE = 0.25
-
-
-class HeldOut(NamedTuple):
-    scores: Ints
-    pds: Floats
-    bad: Flags
-    weights: Floats
 
 
 @dataclass(frozen=True)

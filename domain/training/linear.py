@@ -9,11 +9,12 @@ from domain.arrays import Floats
 from domain.features import Feature
 from domain.models.linear import Linear, Term
 from domain.training.basis import Basis, Columns, step_columns
+from domain.training.calibration import calibrated_intercept
 from domain.training.cuts import quantile_cuts
 from domain.training.feature_spec import FeatureSpec
 from domain.training.fitted import Fit
 from domain.training.layout import lay_out
-from domain.training.regression import calibrated_intercept, regress
+from domain.training.regression import regress
 from domain.training.sample import Sample
 from domain.training.spec import Spec
 from domain.training.tally import ordinary

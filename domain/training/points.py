@@ -12,11 +12,12 @@ from domain.features import Feature
 from domain.models.points import PointsTable
 from domain.shape import Number
 from domain.training.basis import Basis, Columns, step_columns, without_idle_cuts
+from domain.training.calibration import calibrated_intercept
 from domain.training.cuts import entropy_cuts
 from domain.training.feature_spec import FeatureSpec
 from domain.training.fitted import Fit
 from domain.training.layout import lay_out
-from domain.training.regression import calibrated_intercept, regress
+from domain.training.regression import regress
 from domain.training.sample import Sample
 from domain.training.spec import Spec
 

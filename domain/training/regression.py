@@ -5,12 +5,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import optimize, sparse
-from scipy.special import expit
+from scipy import sparse
 
 from domain.arrays import BinIndexes, Flags, Floats, Ints, kernel
 from domain.training.newton import Loss, add_row, minimise
-from domain.training.sample import Sample
 
 
 @dataclass(frozen=True)
@@ -38,18 +36,6 @@ def regress(
     bound, shrunk = np.append(design.non_negative, False), np.append(np.ones(count), 0)
     found = minimise(_BinnedLoss(design, bad, weights), start, bound, shrunk, penalty)
     return found[:-1], float(found[-1])
-
-
-def calibrated_intercept(log_odds: Floats, sample: Sample) -> float:
-    """What to add to the log-odds so that the mean PD is the sample's bad rate."""
-    bads = sample.weights[sample.bad].sum()
-
-    def excess(shift: float) -> float:
-        return float((sample.weights * expit(log_odds + shift)).sum() - bads)
-
-    even = math.log(bads / (sample.weights.sum() - bads))
-    ends = (even - log_odds.max() - 1, even - log_odds.min() + 1)
-    return float(optimize.brentq(excess, *ends, xtol=1e-8))
 
 
 class _BinnedLoss(Loss):

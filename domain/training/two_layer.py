@@ -12,11 +12,12 @@ from domain.features import Feature
 from domain.models.two_layer import Subscale, TwoLayer
 from domain.sigmoid import LOG_ODDS_UNIT
 from domain.training.basis import Basis, Columns, step_columns, without_idle_cuts
+from domain.training.calibration import calibrated_intercept
 from domain.training.cuts import entropy_cuts
 from domain.training.fitted import Fit
 from domain.training.layout import lay_out
 from domain.training.newton import Loss, add_row, minimise
-from domain.training.regression import Design, calibrated_intercept, regress
+from domain.training.regression import Design, regress
 from domain.training.sample import Sample
 from domain.training.spec import Spec
 

@@ -34,6 +34,9 @@ class Server:
         self.port, self.log = free_port(), log
         self.url = f"http://127.0.0.1:{self.port}"
         self._command, self._ready_path, self._env = command, ready_path, env
+        self._probe = httpx.Client(
+            base_url=self.url, headers={"Connection": "close"}, trust_env=False, verify=False
+        )
 
     def __enter__(self):
         with self.log.open("ab") as log:
@@ -52,7 +55,7 @@ class Server:
 
     def is_ready(self):
         try:
-            return httpx.get(self.url + self._ready_path, trust_env=False, verify=False).is_success
+            return self._probe.get(self._ready_path).is_success
         except httpx.TransportError:
             return False
 

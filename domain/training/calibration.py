@@ -1,0 +1,21 @@
+"""Sets a model's intercept, after any class weights and rounding."""
+
+import math
+
+from scipy import optimize
+from scipy.special import expit
+
+from domain.arrays import Floats
+from domain.training.sample import Sample
+
+
+def calibrated_intercept(log_odds: Floats, sample: Sample) -> float:
+    """What to add to the log-odds so that the mean PD is the sample's bad rate."""
+    bads = sample.weights[sample.bad].sum()
+
+    def excess(shift: float) -> float:
+        return float((sample.weights * expit(log_odds + shift)).sum() - bads)
+
+    even = math.log(bads / (sample.weights.sum() - bads))
+    ends = (even - log_odds.max() - 1, even - log_odds.min() + 1)
+    return float(optimize.brentq(excess, *ends, xtol=1e-8))
