@@ -1,9 +1,7 @@
 """The log at 100,000 and 1,000,000 decisions, through the service and the command line."""
 
 import itertools
-import os
 import random
-import subprocess
 import time
 from shutil import rmtree
 
@@ -12,9 +10,9 @@ import orjson
 
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
-from benchmarks.service import go_live, live_service, peak_megabytes
+from benchmarks.service import command, go_live, live_service, peak_megabytes
 from tests.support.load import drive
-from tests.support.server import LENDGLASS, client
+from tests.support.server import client
 
 _SIZES = (100_000, 1_000_000)
 _SAMPLES = 100
@@ -128,7 +126,6 @@ def _commands(log):
     folder = log.demo.folder.parent / "exports"
     folder.mkdir()
     bundle, figures = folder / "bundle", {}
-    environment = {"LENDGLASS_URL": log.server.url, "LENDGLASS_KEY": log.demo.keys["auditor"]}
     for name, arguments in {
         "audit export": ["audit", "export", "--out", bundle],
         "audit verify": ["audit", "verify", bundle],
@@ -137,15 +134,8 @@ def _commands(log):
         "audit check": ["audit", "check"],
         "decisions export, CSV": ["decisions", "export", "--out", folder / "decisions.csv"],
     }.items():
-        started, peak = time.perf_counter(), 0
-        command = subprocess.Popen(
-            [LENDGLASS, *arguments], env=os.environ | environment, stdout=subprocess.DEVNULL
-        )
-        while command.poll() is None:
-            peak = max(peak, peak_megabytes(command.pid))
-            time.sleep(0.05)
-        assert command.returncode == 0, name
-        figures[f"{name}, a second"] = f"{log.size / (time.perf_counter() - started):,.0f}"
+        seconds, peak = command(*arguments, url=log.server.url, key=log.demo.keys["auditor"])
+        figures[f"{name}, a second"] = f"{log.size / seconds:,.0f}"
         figures[f"{name}, peak MB"] = peak
     rmtree(folder)
     return figures

@@ -1,8 +1,12 @@
 """A running service with default settings, whose live version never saw the applicants."""
 
+import os
+import time
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from subprocess import Popen
+from tempfile import TemporaryDirectory, TemporaryFile
+from typing import NamedTuple
 
 from benchmarks.heloc import workload
 from tests.support.server import LENDGLASS, Demo, Server, client
@@ -29,6 +33,25 @@ def go_live(server, demo, body):
     version = modeller.post("/versions", content=body).json()["id"]
     for action in ("approve", "activate"):
         officer.post(f"/versions/{version}/{action}").raise_for_status()
+
+
+class Run(NamedTuple):
+    seconds: float
+    megabytes: int
+
+
+def command(*arguments, url="", key=""):
+    """`lendglass`, from start to exit, with its peak memory."""
+    environment = os.environ | {"LENDGLASS_URL": url, "LENDGLASS_KEY": key}
+    started, peak = time.perf_counter(), 0
+    with TemporaryFile("w+") as said:
+        process = Popen([LENDGLASS, *arguments], env=environment, stdout=said, stderr=said)
+        while process.poll() is None:
+            peak = max(peak, peak_megabytes(process.pid))
+            time.sleep(0.02)
+        said.seek(0)
+        assert process.returncode == 0, said.read()
+    return Run(time.perf_counter() - started, peak)
 
 
 def peak_megabytes(pid):

@@ -2,10 +2,6 @@
 
 import itertools
 import re
-import subprocess
-import sys
-import time
-from pathlib import Path
 from statistics import median
 from typing import get_args
 
@@ -15,11 +11,11 @@ import pyarrow as pa
 from pyarrow import csv
 
 from adapters.cli.output import print_table
-from benchmarks.service import go_live, live_service
+from benchmarks.service import command, go_live, live_service
 from domain.training.names import FamilyName
 from tests.support.console import signed_in
 from tests.support.load import drive
-from tests.support.server import LENDGLASS, client
+from tests.support.server import client
 
 # Rows, numeric features, and the levels of one more category.
 SHAPES = {
@@ -37,11 +33,13 @@ def run(shapes=SHAPES, families=FAMILIES):
         for number, (name, shape) in enumerate(shapes.items()):
             folder = demo.folder.parent
             csv.write_csv(_applicants(*shape, seed=number), folder / "past.csv")
-            people = _applicants(1_000, *shape[1:], seed=100).drop(["bad"]).to_pylist()
+            csv.write_csv(_new_applications(*shape[1:]), folder / "new.csv")
             columns = []
             for family in families:
-                figures = _commands(folder, model := f"{family}-{number}", family)
-                columns.append(figures | _served(server, demo, model, people))
+                figures = _offline(folder, model := f"{family}-{number}", family)
+                go_live(server, demo, (folder / "version.json").read_bytes())
+                figures |= _deciding(server, demo, model) | _reading(server, demo, model)
+                columns.append(figures)
             rows = [[each, *(own[each] for own in columns)] for each in columns[0]]
             print_table([name, *families], rows)
             print(flush=True)
@@ -62,52 +60,65 @@ def _applicants(rows, numbers, levels, seed):
     return pa.table(columns | {"trade": [f"t{each}" for each in level], "bad": bad.astype(int)})
 
 
-def _commands(folder, model, family):
+def _new_applications(numbers, levels):
+    table = _applicants(1_000, numbers, levels, seed=100).drop(["bad"])
+    return table.append_column("application_id", pa.array(map("F-{}".format, range(1_000))))
+
+
+def _offline(folder, model, family):
     data, spec, version = (folder / name for name in ("past.csv", f"{model}.toml", "version.json"))
     drafting = ["init", data, "--target", "bad", "--bad", "1", "--family", family, "--out", spec]
-    figures = {"init, s": _seconds(*drafting)}
+    figures = {"init, s": f"{command(*drafting).seconds:.1f}"}
     text = re.sub("(?m)^name = .*", f'name = "{model}"', spec.read_text(), count=1)
     spec.write_text(re.sub('(?m)^(\\S+) = ""', r'\1 = "A weakness in \1"', text))
-    figures["train, s"] = _seconds("train", spec, data, "--out", version)
-    figures["score, s"] = _seconds("score", version, data, "--out", folder / "scored.csv")
-    on_file = ["--version", version, "--data", data]
-    return figures | {"monitor stability, s": _seconds("monitor", "stability", *on_file)}
+    exported = folder / ("model.json" if family == "boosted" else "model.pmml")
+    runs = {
+        "train": command("train", spec, data, "--out", version),
+        "score": command("score", version, data, "--out", folder / "scored.csv"),
+        "monitor stability": command("monitor", "stability", "--version", version, "--data", data),
+        "models export": command("models", "export", version, "--out", exported),
+    }
+    figures |= {f"{name}, s": f"{each.seconds:.1f}" for name, each in runs.items()}
+    return figures | {"their peak MB": max(each.megabytes for each in runs.values())}
 
 
-def _seconds(*arguments):
-    started = time.perf_counter()
-    done = subprocess.run([LENDGLASS, *arguments], capture_output=True, text=True)
-    if done.returncode:
-        sys.exit(done.stderr)
-    return f"{time.perf_counter() - started:.1f}"
-
-
-def _served(server, demo, model, people):
-    go_live(server, demo, Path(demo.folder.parent, "version.json").read_bytes())
+def _deciding(server, demo, model):
+    file, key = demo.folder.parent / "new.csv", demo.keys["originator"]
+    people = csv.read_csv(file).drop(["application_id"]).to_pylist()
     bodies = (
         orjson.dumps({"application_id": str(number), "model": model, "features": each})
         for number, each in enumerate(itertools.cycle(people))
     )
-    key, officer = demo.keys["originator"], client(server.url, demo.keys["compliance"])
     alone, load = (drive(server.port, key, bodies, connections=n, seconds=2) for n in (1, 32))
     assert list(load.statuses) == [200], load.statuses
-    browser, times = signed_in(server.url, demo.keys["compliance"]), {}
+    options = ["--model", model, "--out", file.with_name("results.csv")]
+    batch = command("decide", file, *options, url=server.url, key=key)
+    return {
+        "decide 1,000 rows, s": f"{batch.seconds:.1f}",
+        "/decide, a second": f"{load.rate:,.0f}",
+        "/decide alone, ms": f"{median(alone.latencies) * 1e3:.1f}",
+    }
+
+
+def _reading(server, demo, model):
+    key, times = demo.keys["compliance"], {}
+    officer, browser = client(server.url, key), signed_in(server.url, key)
     declines = officer.get("/decisions", params={"model": model, "outcome": "decline"}).json()
     for each in declines["items"][:_SAMPLES]:
-        path = f"/decisions/{each['decision_id']}"
+        path, version = f"/decisions/{each['decision_id']}", each["model_version"]
         values = {f"features.{k}": v for k, v in officer.get(path).json()["features"].items()}
         for name, answer in {
             "replay": officer.post("/replay", json={"decision_id": each["decision_id"]}),
             "explanation": officer.get(f"{path}/explanation"),
             "dossier": officer.get(f"{path}/dossier?format=html"),
             "decision's page": browser.get(f"/console{path}"),
-            "what-if": browser.submit(f"/explorer/{each['model_version']}", **values),
+            "what-if": browser.submit(f"/explorer/{version}", **values),
         }.items():
             times.setdefault(name, []).append(answer.raise_for_status().elapsed.total_seconds())
-    document = officer.get(f"/versions/{each['model_version']}/document").raise_for_status()
-    times["model document"] = [document.elapsed.total_seconds()]
-    return {
-        "/decide, a second": f"{load.rate:,.0f}",
-        "/decide alone, ms": f"{median(alone.latencies) * 1e3:.1f}",
-        **{f"{name}, ms": f"{median(own) * 1e3:,.0f}" for name, own in times.items()},
-    }
+    for name, answer in {
+        "version's page": browser.get(f"/console/models/{version}"),
+        "model document": officer.get(f"/versions/{version}/document"),
+        "backtest": officer.post(f"/versions/{version}/backtest", json={"model": model}),
+    }.items():
+        times[name] = [answer.raise_for_status().elapsed.total_seconds()]
+    return {f"{name}, ms": f"{median(own) * 1e3:,.0f}" for name, own in times.items()}
