@@ -2,13 +2,21 @@
 
 import os
 import subprocess
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from psycopg.conninfo import make_conninfo
-from sqlalchemy import text
+from sqlalchemy import Connection, text
 
 from adapters.postgres.binaries import find_client
-from adapters.postgres.engine import begin, libpq_options, open_engine
+from adapters.postgres.engine import (
+    REPORT_SECONDS,
+    allow_seconds,
+    begin,
+    libpq_options,
+    open_engine,
+)
 from domain.errors import ConflictError
 
 
@@ -21,6 +29,9 @@ def load(database_url: str, file: Path) -> None:
     if has_tables(database_url):
         raise ConflictError("This database is in use. Restore into a new database or folder.")
     _run("pg_restore", database_url, "--no-owner", "--no-acl", "--single-transaction", str(file))
+    with _connected(database_url) as connection:
+        allow_seconds(connection, REPORT_SECONDS)
+        connection.exec_driver_sql("ANALYZE")  # A dump has no statistics.
 
 
 def has_tables(database_url: str) -> bool:
@@ -42,9 +53,15 @@ def _run(program: str, database_url: str, *arguments: str) -> None:
 
 
 def _ask(database_url: str, question: str) -> int:
+    with _connected(database_url) as connection:
+        return int(connection.scalar(text(question)))
+
+
+@contextmanager
+def _connected(database_url: str) -> Iterator[Connection]:
     engine = open_engine(database_url)
     try:
         with begin(engine) as connection:
-            return int(connection.scalar(text(question)))
+            yield connection
     finally:
         engine.dispose()

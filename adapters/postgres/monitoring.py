@@ -45,10 +45,13 @@ _PEOPLE = f"""
 """
 _OF_THESE = "id = ANY (CAST(:ids AS uuid[]))"
 _REVIEWS = f"""
-    SELECT e.actor, review #>> '{{override,direction}}', count(*)
-    FROM entries AS e JOIN payloads AS p USING (id) JOIN decisions AS d ON d.id = e.subject::uuid,
-        CAST(convert_from(p.payload, 'UTF8') AS json) AS review
-    WHERE e.kind = 'decision.reviewed' AND e.id >= CAST(:first AS uuid) AND {_IN_PERIOD}
+    SELECT e.actor, (
+        SELECT convert_from(payload, 'UTF8')::json #>> '{{override,direction}}'
+        FROM payloads WHERE id = e.id
+    ), count(*)
+    FROM entries AS e
+    WHERE e.kind = 'decision.reviewed' AND e.id >= CAST(:first AS uuid)
+        AND (SELECT {_IN_PERIOD} FROM decisions AS d WHERE d.id = e.subject::uuid)
     GROUP BY 1, 2 ORDER BY 1, 2
 """
 _MATCHES = """
@@ -160,7 +163,10 @@ def _chunks(connection: Connection, query: str, period: Period, **more: object) 
     """The query gives rows of shares, with the traces and the states of those who have them."""
     allow_seconds(connection, REPORT_SECONDS)
     connection.exec_driver_sql("SET LOCAL plan_cache_mode = force_custom_plan")
+    # Before a table is analysed, the planner expects one row, and would scan the others for each.
+    connection.exec_driver_sql("SET LOCAL enable_nestloop = off")
     rest = _bounds(period)
+    rest["first"] = connection.scalar(text(_NTH), rest | {"n": 0})
     while rest["first"]:
         after = connection.scalar(text(_NTH), rest | {"n": _CHUNK})
         found = connection.execute(text(query), rest | {"last": after or rest["last"]} | more).all()
