@@ -8,6 +8,9 @@ that says whether the applicant does. With g(t) = z(1 - t) + ot, the leaf gives 
 because a Shapley weight is a beta integral. The integrand is a polynomial, so Gauss-Legendre
 quadrature is exact, and the products and sums are shared along the tree. Every step is one IEEE
 operation in a fixed order.
+
+What a tree gives depends only on which way each of its splits sends the applicant. In a file those
+ways repeat, so a small tree's gains are remembered by them.
 """
 
 import math
@@ -18,12 +21,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from domain.arrays import BinIndexes, Floats, Ints, kernel
+from domain.arrays import BinIndexes, Flags, Floats, Ints, kernel
 from domain.binning import Rows
 from domain.models.forest import NONE, Nodes, goes_left, sums
 from domain.models.nodes import Split, Tree
 
 _LEAST_COVER = 1e-9
+_REMEMBERED = 4_093
+_SMALL_TREE = 125
+"""Nodes. The ways of its splits fit in one integer."""
 
 
 class _Steps(NamedTuple):
@@ -35,6 +41,19 @@ class _Steps(NamedTuple):
     """By state and point: how the step changes the product."""
     gain: Floats
     """By state and point: how it changes (o - z) / g, times the point's weight."""
+
+
+class _Work(NamedTuple):
+    """Working memory, for one tree at a time. Its nodes are counted from its root."""
+
+    lefts: Flags
+    states: Ints
+    products: Floats
+    """By node and point."""
+    ways: Ints
+    """By slot: whose gains it holds."""
+    gains: Floats
+    """By slot and node."""
 
 
 class TreeShap:
@@ -51,14 +70,22 @@ class TreeShap:
     def shap(self, rows: Rows) -> Ints:
         """In the leaves' unit. The largest takes the rounding, so they add up exactly."""
         exact = np.zeros(rows.bins.shape)
-        largest_tree = int(np.diff(self._nodes.roots).max())
-        products = np.empty((largest_tree, self._steps.ratio.shape[2]))
-        states = np.empty(largest_tree, np.int64)
-        _shap(rows.values, rows.bins, self._nodes, self._steps, products, states, exact)
+        _shap(rows.values, rows.bins, self._nodes, self._steps, self._work(len(rows)), exact)
         whole: Ints = np.rint(exact).astype(np.int64)
         rest = sums(self._nodes, rows) - self.expected - whole.sum(axis=1)
         whole[np.arange(len(rows)), np.abs(whole).argmax(axis=1)] += rest
         return whole
+
+    def _work(self, rows: int) -> _Work:
+        size = int(np.diff(self._nodes.roots).max())
+        slots = min(rows + 1, _REMEMBERED) if size <= _SMALL_TREE else 1
+        return _Work(
+            lefts=np.empty(size, np.bool_),
+            states=np.empty(size, np.int64),
+            products=np.empty((size, self._steps.ratio.shape[2])),
+            ways=np.empty(slots, np.int64),
+            gains=np.empty((slots, size)),
+        )
 
 
 def _covers(trees: Sequence[Tree], nodes: Nodes) -> list[float]:
@@ -113,43 +140,57 @@ def _gauss_legendre(count: int) -> tuple[Floats, Floats]:
 
 @kernel
 def _shap(
-    values: Floats,
-    bins: BinIndexes,
-    nodes: Nodes,
-    steps: _Steps,
-    products: Floats,
-    states: Ints,
-    shap: Floats,
+    values: Floats, bins: BinIndexes, nodes: Nodes, steps: _Steps, work: _Work, shap: Floats
 ) -> None:
-    """Down each tree for the products, and up again for their sums over the leaves."""
-    points = products.shape[1]
     for tree in range(len(nodes.roots) - 1):
         root, end = nodes.roots[tree], nodes.roots[tree + 1]
+        work.ways[:] = NONE
         for row in range(len(bins)):
-            products[0] = 1.0
+            ways = 0
             for node in range(root, end):
-                if nodes.feature[node] == NONE:
-                    for point in range(points):
-                        products[node - root, point] *= nodes.value[node]
-                    continue
-                left = goes_left(values, bins, row, nodes, node)
-                for child, taken in ((node + 1, left), (nodes.right[node], not left)):
-                    earlier = steps.earlier[child]
-                    on_path = earlier == NONE or states[earlier - root] == 2
-                    state = states[child - root] = on_path + (on_path and taken)
-                    for point in range(points):
-                        ratio = steps.ratio[child, state, point]
-                        products[child - root, point] = products[node - root, point] * ratio
+                if nodes.feature[node] != NONE:
+                    left = work.lefts[node - root] = goes_left(values, bins, row, nodes, node)
+                    ways = 2 * ways + left
+            slot = ways % len(work.ways)
+            if work.ways[slot] != ways or end - root > _SMALL_TREE:
+                work.ways[slot] = ways
+                _multiply_down(nodes, steps, root, end, work)
+                _sum_up(nodes, steps, root, end, work, slot)
             for node in range(end - 1, root - 1, -1):
-                if nodes.feature[node] == NONE:
-                    continue
-                first, second, gained = node + 1, nodes.right[node], 0.0
-                for point in range(points):
-                    on_left, on_right = (
-                        products[first - root, point],
-                        products[second - root, point],
-                    )
-                    products[node - root, point] = on_left + on_right
-                    gained += on_left * steps.gain[first, states[first - root], point]
-                    gained += on_right * steps.gain[second, states[second - root], point]
-                shap[row, nodes.feature[node]] += gained
+                if nodes.feature[node] != NONE:
+                    shap[row, nodes.feature[node]] += work.gains[slot, node - root]
+
+
+@kernel
+def _multiply_down(nodes: Nodes, steps: _Steps, root: int, end: int, work: _Work) -> None:
+    products, states = work.products, work.states
+    products[0] = 1.0
+    for node in range(root, end):
+        if nodes.feature[node] == NONE:
+            for point in range(products.shape[1]):
+                products[node - root, point] *= nodes.value[node]
+            continue
+        left = work.lefts[node - root]
+        for child, taken in ((node + 1, left), (nodes.right[node], not left)):
+            earlier = steps.earlier[child]
+            on_path = earlier == NONE or states[earlier - root] == 2
+            state = states[child - root] = on_path + (on_path and taken)
+            for point in range(products.shape[1]):
+                ratio = steps.ratio[child, state, point]
+                products[child - root, point] = products[node - root, point] * ratio
+
+
+@kernel
+def _sum_up(nodes: Nodes, steps: _Steps, root: int, end: int, work: _Work, slot: int) -> None:
+    """Each split's product becomes the sum over its leaves, from which its feature gains."""
+    products, states = work.products, work.states
+    for node in range(end - 1, root - 1, -1):
+        if nodes.feature[node] == NONE:
+            continue
+        first, second, gained = node + 1, nodes.right[node], 0.0
+        for point in range(products.shape[1]):
+            on_left, on_right = products[first - root, point], products[second - root, point]
+            products[node - root, point] = on_left + on_right
+            gained += on_left * steps.gain[first, states[first - root], point]
+            gained += on_right * steps.gain[second, states[second - root], point]
+        work.gains[slot, node - root] = gained
