@@ -9,10 +9,7 @@ import orjson
 from domain import limits
 from domain.access import Caller
 from domain.application import Application, salvage
-from domain.errors import (
-    Fault,
-    InvalidError,
-)
+from domain.errors import Fault, InvalidError
 from domain.record import Reconsidering
 from domain.shape import read
 from service.ports import Claim

@@ -15,8 +15,8 @@ from domain.monitoring.stability import Stability, StabilityCounter
 from domain.monitoring.traces import Traces
 from domain.shape import Digest, Line, Name, shape
 from domain.times import DayOrTime, timestamp
+from service.attributes import protected_store
 from service.context import Context
-from service.loading import protected_store
 from service.ports import Transaction
 from service.query import DecisionFilter
 from service.report_ports import Period

@@ -46,7 +46,7 @@ def load_outcomes(
     from adapters.files.dates import read_dates
     from adapters.files.observations import identities
     from adapters.files.table import read_table
-    from service.loading import LoanOutcome
+    from service.outcomes import LoanOutcome
 
     if bool(observed) == bool(observed_on):
         raise InvalidError("Say when the outcomes were observed, with --observed or --observed-on.")
@@ -86,7 +86,7 @@ def load_protected(
     from adapters.files.applicants import require_whole_rows
     from adapters.files.observations import columns_of_attribute, identities, read_groups
     from adapters.files.table import read_table
-    from service.loading import Attributes
+    from service.attributes import Attributes
 
     named = list(map(columns_of_attribute, attribute))
     table = read_table(

@@ -15,7 +15,7 @@ from adapters.files.bundle import Bundle
 from adapters.files.disk import read_text
 from adapters.files.unexplained import UnexplainedOnDisk
 from domain import limits
-from domain.audit.answers import KeptAnswer
+from domain.audit.answers import KeptAnswer, without_receipt
 from domain.audit.merkle import is_consistent, is_included, leaf_hash
 from domain.audit.notes import PublicKey
 from domain.audit.statements import Checkpoint, KeyChain
@@ -96,7 +96,7 @@ def _prove_receipt(client: Client, keys: KeyChain, answer: KeptAnswer) -> None:
     if not is_included(proof["index"], leaf_hash(receipt.leaf), now.size, now.root, list(hashes)):
         raise TamperedError(broken)
     if answer.unproven:
-        answer.require_same(client.send("GET", path).content.rpartition(b',"receipt":')[0] + b"}")
+        answer.require_same(without_receipt(client.send("GET", path).content))
 
 
 @contextmanager

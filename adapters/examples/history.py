@@ -12,16 +12,19 @@ import orjson
 from adapters import bootstrap
 from adapters.examples import heloc
 from adapters.stamps import stamp_at
+from domain.audit.answers import without_receipt
 from domain.binning import decode
 from domain.cases.review import ReviewRequest
 from domain.cases.standing import Sending
 from domain.record import Decision, read_decision
 from domain.training.spec import Spec
-from service import loading, reviews, versions
+from service import reviews, versions
+from service.attributes import AttributeLoad, Attributes, load_attributes
 from service.authenticate import authenticate
 from service.batch import decide_batch
 from service.cases import Case
 from service.log_identity import open_log
+from service.outcomes import LoanOutcome, OutcomeLoad, load_outcomes
 from service.ports import Stamp
 
 MONTHS_WATCHED = 6
@@ -67,33 +70,25 @@ class History:
             for at, row in enumerate(people.values)
         ]
         answers = decide_batch(self._context, self._as["originator"], documents)
-        decisions = [
-            read_decision(a.rpartition(b',"receipt"')[0] + b"}")
-            for a in answers
-            if isinstance(a, bytes)
-        ]
+        decisions = [read_decision(without_receipt(a)) for a in answers if isinstance(a, bytes)]
         in_b = random.random(_A_MONTH) < np.where(oldest < 140, 0.55, 0.2)
         groups = [
-            loading.Attributes(decision_id=each.decision_id, attributes={"group": "AB"[flag]})
+            Attributes(decision_id=each.decision_id, attributes={"group": "AB"[flag]})
             for each, flag in zip(decisions, in_b.tolist(), strict=True)
         ]
-        loading.load_attributes(
-            self._context, self._as["compliance"], loading.AttributeLoad(items=groups)
-        )
+        load_attributes(self._context, self._as["compliance"], AttributeLoad(items=groups))
         if month < 11:
             self._days_ago -= 2
             booked = self._settle(decisions)
             self._days_ago = 0
             outcomes = [
-                loading.LoanOutcome(
+                LoanOutcome(
                     decision_id=each.decision_id, bad=bad, observed_on=self._stamp().at[:10]
                 )
                 for each, bad in zip(decisions, people.bad.tolist(), strict=True)
                 if each.decision_id in booked
             ]
-            loading.load_outcomes(
-                self._context, self._as["modeller"], loading.OutcomeLoad(items=outcomes)
-            )
+            load_outcomes(self._context, self._as["modeller"], OutcomeLoad(items=outcomes))
 
     def _settle(self, decisions: list[Decision]) -> set[str]:
         """Approves referrals and the nearest miss, and tells the rest. Returns the booked."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from adapters.files.spreadsheet import as_cell, as_text, csv_bytes
-from service.loading import TrainingRow
+from service.training_set import TrainingRow
 
 
 def training_csv(features: Sequence[str], pages: Iterable[list[TrainingRow]]) -> Iterator[bytes]:

@@ -11,10 +11,13 @@ from adapters.files.training_csv import training_csv
 from adapters.http.requests import Ctx, Who, body_of, documented_body, documented_query, query_of
 from domain import limits
 from domain.monitoring.stability import Stability
-from service import loading, monitoring
-from service.loading import AttributeLoad, Loaded, OutcomeLoad
+from service import attributes, monitoring, outcomes
+from service.attributes import AttributeLoad
+from service.loading import Loaded
 from service.monitoring import FairnessQuery, PerformanceQuery, StabilityQuery
+from service.outcomes import OutcomeLoad
 from service.query import DecisionFilter
+from service.training_set import training_set
 
 router = APIRouter(prefix="/monitoring", tags=["Monitoring"])
 
@@ -56,7 +59,7 @@ def load_outcomes(
     body: Annotated[OutcomeLoad, Depends(body_of(OutcomeLoad, limits.BATCH_BYTES))],
 ) -> Loaded:
     """Record how booked loans did. It is safe to send again."""
-    return loading.load_outcomes(context, caller, body)
+    return outcomes.load_outcomes(context, caller, body)
 
 
 @router.post("/protected", openapi_extra=documented_body(AttributeLoad))
@@ -66,7 +69,7 @@ def load_protected_attributes(
     body: Annotated[AttributeLoad, Depends(body_of(AttributeLoad, limits.BATCH_BYTES))],
 ) -> Loaded:
     """Record applicants' groups, as labels or probabilities, where no decision can read them."""
-    return loading.load_attributes(context, caller, body)
+    return attributes.load_attributes(context, caller, body)
 
 
 @router.get(
@@ -81,7 +84,7 @@ def export_training_set(context: Ctx, caller: Who, query: _Performance) -> Strea
         model=query.model, model_version=query.model_version, start=query.start, end=query.end
     )
     return StreamingResponse(
-        training_csv(*loading.training_set(context, caller, wanted, query.months)),
+        training_csv(*training_set(context, caller, wanted, query.months)),
         media_type="text/csv",
     )
 

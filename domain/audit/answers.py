@@ -42,3 +42,8 @@ class KeptAnswer:
                 f"The answer for decision {self.leaf.id} is not the one that its receipt is for: "
                 f"they differ in {', '.join(wrong)}."
             )
+
+
+def without_receipt(answer: bytes) -> bytes:
+    """The payload, from an answer's very bytes."""
+    return answer.rpartition(b',"receipt":')[0] + b"}"

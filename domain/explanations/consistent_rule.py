@@ -89,10 +89,8 @@ class RuleFinder:
         if not set(conditions) <= set(self._conditions):
             return None
         numbers = sorted({self._conditions.index(condition) for condition in conditions})
-        inside, relevant = (
-            self.meeting(conditions, self._bins),
-            self.meeting(conditions, bins[None])[0],
-        )
+        inside = self.meeting(conditions, self._bins)
+        relevant = self.meeting(conditions, bins[None])[0]
         support = int(inside.sum())
         consistent = (self._outcomes[inside] == outcome).all()
         sizeable = support >= rule_search.LEAST_SUPPORT

@@ -41,9 +41,8 @@ def important_factors(scorer: Scorer, row: Rows) -> list[Factor]:
     groups: Sequence[Part | None] = subscales[:_SUBSCALES] or [None]
     factors = []
     for subscale in groups:
-        names, count = (
-            (subscale.log_odds or {}, _OF_EACH) if subscale else (bins, _OF_EACH * _SUBSCALES)
-        )
+        names = (subscale.log_odds or {}) if subscale else bins
+        count = _OF_EACH if subscale else _OF_EACH * _SUBSCALES
         held = [
             (c, lost)
             for name in names

@@ -79,11 +79,9 @@ class RecourseProgram:
         within_reach = 0.0
         for at, (combinations, classes) in enumerate(terms):
             units = summands.units[first : first + len(combinations), at]
-            first, needed, within_reach = (
-                first + len(units),
-                needed - units[0],
-                within_reach + units.max() - units[0],
-            )
+            first += len(units)
+            needed -= units[0]
+            within_reach += units.max() - units[0]
             for variable, gain in self._standing_for(classes, units - units[0]):
                 gains[variable] += gain
         self.may_have_more &= within_reach >= needed

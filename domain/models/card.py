@@ -84,6 +84,9 @@ class Card(Family):
     def bind(self, features: Sequence[Feature]) -> "CardScoring":
         return CardScoring(self, features)
 
+    def base_points(self) -> int:
+        return self.base
+
     def factors(self, features: Sequence[Feature]) -> dict[str, list[Level]]:
         return {
             name: [Level(each.label, each.reason) for each in attributes]

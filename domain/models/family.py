@@ -119,6 +119,10 @@ class Family(ABC):
             for feature in features
         }
 
+    def base_points(self) -> int | None:
+        """What everyone starts from, if the score is that plus a term for each factor."""
+        return None
+
     def groups(self) -> dict[str, list[str]]:
         """The features of each term of the score, where the terms are not the features."""
         return {}

@@ -61,6 +61,9 @@ class Linear(Family):
     def bind(self, features: Sequence[Feature]) -> "LinearScoring":
         return LinearScoring(self, features)
 
+    def base_points(self) -> int:
+        return self.base
+
     def formula(self, features: Sequence[Feature]) -> Formula:
         lookups = []
         for feature in features:

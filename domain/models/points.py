@@ -41,6 +41,9 @@ class PointsTable(Family):
     def bind(self, features: Sequence[Feature]) -> "PointsScoring":
         return PointsScoring(self, features)
 
+    def base_points(self) -> int:
+        return self.base
+
     def formula(self, features: Sequence[Feature]) -> Formula:
         return Formula(self.base, [self.points[feature.name] for feature in features])
 

@@ -37,11 +37,8 @@ class Search:
     def __init__(self, spec: Spec, sample: Sample, groups: Sequence[str], shares: Floats) -> None:
         self._spec, self._sample, self._tests = spec, sample, folds_of(sample, _FOLDS, seed=0)
         order = np.concatenate([np.flatnonzero(each) for each in self._tests])
-        self._bad, self._weights, self._shares = (
-            sample.bad[order],
-            sample.weights[order],
-            shares[order],
-        )
+        self._bad, self._weights = sample.bad[order], sample.weights[order]
+        self._shares = shares[order]
         scores = self._scores(sample)
         cut_off = threshold(spec.scale, spec.policy.approve_at, spec.policy.approve_pd)
         self.approval_rate = float(
@@ -93,10 +90,8 @@ class Search:
         return chances
 
     def _judged(self, change: str, scores: Ints) -> Alternative:
-        approved, area = (
-            self._approvals(scores),
-            auc(-scores.astype(np.float64), self._bad, self._weights),
-        )
+        approved = self._approvals(scores)
+        area = auc(-scores.astype(np.float64), self._bad, self._weights)
         gains = (approved - self._approved) * (self._worse_off - self._better_off)
         narrows = gains.sum() > 3 * np.sqrt((gains**2).sum())
         return Alternative(

@@ -141,11 +141,8 @@ class FairnessCounter:
     def _group(self, weights: Floats, reference: Floats | None) -> Group:
         kinds, scale = self._rows.kinds, self._decider.version.scale
         approved, scored, performance = kinds & 2 > 0, kinds & 1 > 0, kinds // 4
-        known, bad, scores = (
-            performance != UNKNOWN,
-            performance == BAD,
-            self._rows.scores / scale.per_point,
-        )
+        known, bad = performance != UNKNOWN, performance == BAD
+        scores = self._rows.scores / scale.per_point
         own, theirs = (
             _moments(scores, w * scored) if w is not None else None for w in (weights, reference)
         )

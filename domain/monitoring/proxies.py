@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import sparse
 
-from domain.arrays import BinIndexes, Floats
+from domain.arrays import BinIndexes, Flags, Floats
 from domain.shape import shape
 from domain.training.evidence import Population
 from domain.training.metrics import auc
@@ -43,9 +43,8 @@ def proxies_of(
     if not chunks:
         return Proxies(together=None, features={})
     bins = np.vstack([each for each, _ in chunks])
-    shares = np.vstack([np.pad(s, [(0, 0), (0, len(groups) - s.shape[1])]) for _, s in chunks])[
-        :, 1:
-    ]
+    widened = [np.pad(own, [(0, 0), (0, len(groups) - own.shape[1])]) for _, own in chunks]
+    shares = np.vstack(widened)[:, 1:]
     largest = np.argsort(-shares.sum(axis=0), kind="stable")[:_MOST_GROUPS]
     found = [
         [Proxy(auc=area, group=groups[at + 1], flagged=area - 2 * error > STRONG) for area in areas]
@@ -81,12 +80,8 @@ def _areas(
     """With enough rows: each feature's AUC and then that of all, and their standard error."""
     weights = np.append(inside, outside)
     rows = np.flatnonzero(weights > 0)
-    member, weights, bins, testing = (
-        rows < len(bins),
-        weights[rows],
-        bins[rows % len(bins)],
-        rows % len(bins) % 2 == 1,
-    )
+    member, person = rows < len(bins), rows % len(bins)
+    weights, bins, testing = weights[rows], bins[person], person % 2 == 1
     sizes = [
         weights[(member == side) & (testing == half)].sum() for half in (0, 1) for side in (0, 1)
     ]
@@ -94,12 +89,12 @@ def _areas(
         return
     first_bin = np.cumsum([0, *(len(each.bins) for each in version.features)])
     places, count = bins + first_bin[:-1], first_bin[-1]
-    others, members = (
-        np.bincount(places[own].ravel(), np.repeat(weights[own], bins.shape[1]), count).astype(
-            float
-        )
-        for own in (~member & ~testing, member & ~testing)
-    )
+
+    def weigh(own: Flags) -> Floats:
+        spread = np.repeat(weights[own], bins.shape[1])
+        return np.bincount(places[own].ravel(), spread, count).astype(float)
+
+    others, members = weigh(~member & ~testing), weigh(member & ~testing)
     evidence = -Population(sizes[0], sizes[1]).woe(others, members)
     columns = sparse.block_diag([each[:, None] for each in np.split(evidence, first_bin[1:-1])])
     design = Design(bins[~testing], first_bin, columns, np.zeros(bins.shape[1], np.bool_))

@@ -13,14 +13,7 @@ from domain.scale import Scale
 from domain.shape import UNKNOWN_FIELD, read
 from domain.training.feature_spec import FeatureSpec
 from domain.training.names import FamilyName
-from domain.training.spec import (
-    DataSpec,
-    ModelSpec,
-    PolicySpec,
-    ReasonSpec,
-    RejectSpec,
-    Spec,
-)
+from domain.training.spec import DataSpec, ModelSpec, PolicySpec, ReasonSpec, RejectSpec, Spec
 
 _TABLES: dict[str, type[Any]] = {
     "data": DataSpec,

@@ -183,11 +183,8 @@ def _add_rows(
 ) -> float:
     width, loss = len(data.subscale_of), 0.0
     size = (len(places) - width) // 2
-    alphas, on_biases, risks = (
-        slots[-size - 1 : -1],
-        slopes[width : width + size],
-        slopes[-size - 1 : -1],
-    )
+    alphas = slots[-size - 1 : -1]
+    on_biases, risks = slopes[width : width + size], slopes[-size - 1 : -1]
     for row in range(len(data.bins)):
         _risks(data, row, slots, risks)
         log_odds = slots[-1]
