@@ -34,14 +34,15 @@ def run():
         for each in [each for each in decisions if each["outcome"] == "decline"][:_SAMPLES]:
             path = f"/decisions/{each['decision_id']}"
             timed("queue", reviewer.get("/queues/due"))
-            timed("review", reviewer.post(f"{path}/reviews", json={"action": "decline"}))
+            review = timed("review", reviewer.post(f"{path}/reviews", json={"action": "decline"}))
             whom = {"name": "Ada Applicant", "address": "12 Elm Road\nSpringfield"}
             notice = timed("notice", los.post(f"{path}/notices", json=whom)).json()["notice_id"]
             timed("its PDF", los.get(f"{path}/notices/{notice}?format=pdf"))
             timed("status", los.get(f"/applications/{each['application_id']}"))
             timed("dossier, JSON", officer.get(f"{path}/dossier"))
             timed("dossier, page", officer.get(f"{path}/dossier?format=html"))
-            timed("reconsideration", officer.post(f"{path}/reconsider", json={}))
+            settled = {"supersedes": review.json()["review_id"]}
+            timed("reconsideration", officer.post(f"{path}/reconsider", json=settled))
         tried = officer.post(f"/versions/{each['model_version']}/backtest", json={})
         rates["backtest"] = tried.json()["compared"] / tried.elapsed.total_seconds()
     rows = [

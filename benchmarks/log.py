@@ -12,6 +12,7 @@ from adapters.cli.output import print_table
 from benchmarks.heloc import workload
 from benchmarks.service import command, go_live, live_service, peak_megabytes
 from tests.support.load import drive
+from tests.support.postgres import sql
 from tests.support.server import client
 
 _SIZES = (100_000, 1_000_000)
@@ -27,7 +28,8 @@ def run():
             figures = {"decisions stored a second": f"{log.grow_to(size):,.0f}"}
             figures |= _queries(log) | _sealing(log) | _commands(log)
             figures["server, peak MB"] = peak_megabytes(server.process.pid)
-            columns.append(figures)
+            [(stored,)] = sql(demo.database_url, "SELECT pg_database_size(current_database())")
+            columns.append(figures | {"on disk, kB a decision": f"{stored / size / 1000:.1f}"})
     rows = [[name, *(each[name] for each in columns)] for name in columns[0]]
     print_table(["", *(f"{size:,}" for size in _SIZES)], rows)
 
