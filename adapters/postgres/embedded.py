@@ -109,6 +109,8 @@ class EmbeddedCluster:
         shutil.rmtree(draft, ignore_errors=True)
         self._make_private(draft)
         options = ["-U", _OWNER, "-A", "trust", "-E", "UTF8", "--no-locale", "--data-checksums"]
+        # Every commit waits while a new segment is filled with zeros: 40 ms for the usual 16 MB.
+        options.append("--wal-segsize=1")
         if self._spawn("initdb", draft, options).wait():
             raise self._failure("could not be created")
         draft.rename(self._folder)

@@ -9,7 +9,9 @@ from domain.errors import LendglassError
 from service.context import Context
 from service.sealing import seal_and_sign
 
-_PAUSE_SECONDS = 0.5
+_PAUSE_SECONDS, _BUSY_PAUSE_SECONDS = 0.5, 0.1
+_MANY = 100
+"""Entries. Requests wait while they are sealed, so a busy log is sealed in smaller parts."""
 
 
 class Sealer:
@@ -19,7 +21,7 @@ class Sealer:
         self._context = context
         self._stopping = threading.Event()
         self._thread = threading.Thread(target=self._run, daemon=True)
-        self._last_failure = ""
+        self._last_failure, self._size, self._is_busy = "", 0, False
 
     def __enter__(self) -> Self:
         self._seal()
@@ -32,16 +34,16 @@ class Sealer:
         self._seal()
 
     def _run(self) -> None:
-        while not self._stopping.wait(_PAUSE_SECONDS):
+        while not self._stopping.wait(_BUSY_PAUSE_SECONDS if self._is_busy else _PAUSE_SECONDS):
             self._seal()
 
     def _seal(self) -> None:
         """A failure that lasts is logged once."""
-        failure = ""
+        failure, before = "", self._size
         try:
-            seal_and_sign(self._context, wait=False)
+            self._size = seal_and_sign(self._context, wait=False).checkpoint.size
         except Exception as error:
             failure = str(error) if isinstance(error, LendglassError) else "unexpected"
             if failure != self._last_failure:
                 structlog.get_logger().exception("sealing_failed", detail=failure)
-        self._last_failure = failure
+        self._last_failure, self._is_busy = failure, self._size - before >= _MANY
