@@ -1,7 +1,7 @@
 """POST /decide beside an empty FastAPI endpoint and GoRules ZEN, taking turns in one run."""
 
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from statistics import median
 
 import numpy as np
@@ -32,11 +32,13 @@ def run():
             return result
 
         alone = {name: load(server, 1, 3) for name, server in servers.items()}
+        before = {name: _processor_seconds(server) for name, server in servers.items()}
         rounds = [{n: load(s, 32, _SECONDS) for n, s in servers.items()} for _ in range(_ROUNDS)]
         rows = []
         for name, server in servers.items():
             latencies = np.concatenate([each[name].latencies for each in rounds]) * 1000
             shares = [each[name].rate / each["empty endpoint"].rate for each in rounds]
+            spent = (_processor_seconds(server) - before[name]) / len(latencies) * 1e6
             rows.append(
                 [
                     name,
@@ -45,7 +47,17 @@ def run():
                     *(f"{each:.1f}" for each in np.percentile(latencies, [50, 99])),
                     f"{median(alone[name].latencies) * 1000:.2f}",
                     psutil.Process(server.process.pid).memory_info().rss // 10**6,
+                    *(f"{each:.0f}" for each in spent),
                 ]
             )
     header = ["32 connections", "per second", "of empty", "p50 ms", "p99 ms", "p50 alone", "MB"]
-    print_table(header, rows)
+    print_table([*header, "server's CPU us", "database's"], rows)
+
+
+def _processor_seconds(server):
+    """Its own, and those of the embedded database, whose processes are its descendants."""
+    process, others = psutil.Process(server.process.pid), 0
+    for each in process.children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            others += sum(each.cpu_times()[:4])
+    return np.array([sum(process.cpu_times()[:2]), others])
