@@ -72,3 +72,24 @@ def test_a_stray_quote_does_not_swallow_rows_silently(tmp_path):
     (tmp_path / "data.csv").write_text("\n".join([f"{header},note", *rows]))
     result = lendglass("score", "version.json", "data.csv", "--out", "scored.csv", expect=2)
     assert "line 703: a quotation mark" in result.err
+
+
+def test_train_says_that_a_version_writes_no_notices_and_names_idle_features(here):
+    typed = """
+        name = "card"
+        model = { family = "scorecard", base = 500 }
+        policy.approve_at = 520
+        features.months = { type = "integer", cuts = [12], points = [10, 30] }
+        features.rooms = { type = "integer", cuts = [3], points = [5, 5] }
+        reasons.texts = { months = "Short time at your address", rooms = "Size of your home" }
+    """
+    (here / "spec.toml").write_text(typed)
+    said = lendglass("train", "spec.toml", "--out", "version.json").err
+    assert "no [notice]" in said
+    assert "must still send them: rooms." in said
+
+    (here / "new.csv").write_text("months,rooms\n1.5,2\n")
+    lendglass("score", "version.json", "new.csv", "--out", "scored.csv", expect=1)
+    refusal = lendglass("models", "document", "version.json", "--out", "model.pdf", expect=2)
+    assert "Save it as .html" in refusal.err
+    assert not (here / "model.pdf").exists()
