@@ -8,7 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 import orjson
 
 from adapters.files.applicants import read_values
@@ -97,11 +96,11 @@ class Applications:
 
     def _sharing_an_id(self) -> Iterator[tuple[int, str]]:
         """The later row would replace the earlier, which may be someone else's application."""
-        ids, rows_of = self._ids.rows, defaultdict(list)
-        for row in np.flatnonzero(np.bincount(ids)[ids] > 1).tolist():
-            rows_of[self._ids[row]].append(row)
-        for name, rows in rows_of.items():
-            if name and len({self.request(row)["idempotency_key"] for row in rows}) > 1:
+        rows_of = defaultdict(list)
+        for row, name in enumerate(self._ids.texts.take(self._ids.rows).to_pylist()):
+            rows_of[name].append(row)
+        for rows in (rows for name, rows in rows_of.items() if name and len(rows) > 1):
+            if len({self.request(row)["idempotency_key"] for row in rows}) > 1:
                 lines = ", ".join(str(self.table.lines[row]) for row in rows[:5])
                 yield from ((row, f"lines {lines} have one id, and other values") for row in rows)
 

@@ -146,3 +146,9 @@ def test_the_live_models_do_not_say_how_a_feature_scores(bank):
     [model] = ok(bank.originator.get("/models"))["items"]
     assert model["features"]["income"].items() >= {"type": "number", "missing": True}.items()
     assert "risk" not in model["features"]["income"]
+
+
+def test_ids_that_differ_only_in_padding_are_one_id(bank, here, run):
+    (here / "data.csv").write_text(ROW.format(0) + '"R-1 ",91000,0.1,9,200,own\n')
+    run(expect=1)
+    assert bank.count("decisions") == 0
