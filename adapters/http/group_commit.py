@@ -61,8 +61,10 @@ class GroupCommit:
 
     def _dispatch(self) -> None:
         self._will_dispatch = False
+        # What one group could take has waited for a stalled commit, and not for its turn.
+        why = overloaded if len(self._waiting) > limits.GROUP_SIZE else _stalled
         while self._waiting and self._waiting[0].deadline < time.monotonic():
-            _answer(self._waiting.popleft(), overloaded())
+            _answer(self._waiting.popleft(), why())
         while len(self._under_way) < _THREADS and self._waiting:
             others, waiting = sum(self._under_way), len(self._waiting)
             if waiting < others - 1:
@@ -96,3 +98,7 @@ class GroupCommit:
 def _answer(waiting: _Waiting, answer: Answer | Exception) -> None:
     if not waiting.answer.cancelled():
         waiting.answer.set_result(answer)
+
+
+def _stalled() -> UnavailableError:
+    return UnavailableError("The database is slow to commit. Send the request again.")

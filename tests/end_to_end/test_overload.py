@@ -1,5 +1,6 @@
 import gzip
 import signal
+import time
 import zipfile
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import contextmanager
@@ -38,6 +39,26 @@ def test_past_the_queue_requests_are_told_to_come_again(bank, monkeypatch, path)
         statuses = [each.result().status_code for each in sent]
     assert set(statuses) == {200, 503}
     assert bank.count("decisions") == 1 + statuses.count(200)
+
+
+@pytest.mark.parametrize(("group_size", "code"), [(128, "unavailable"), (1, "overloaded")])
+def test_a_wait_that_runs_out_is_overload_only_in_a_long_queue(bank, monkeypatch, group_size, code):
+    bank.decide()
+    monkeypatch.setattr(limits, "GROUP_SIZE", group_size)
+    with ThreadPoolExecutor(8) as pool, locked(bank, "decisions"):
+
+        def send():
+            return pool.submit(bank.originator.post, "/decide", json=bank.application())
+
+        blocked = "SELECT FROM pg_locks WHERE relation = 'decisions'::regclass AND NOT granted"
+        for stalled in (1, 2):  # One group on each thread.
+            send()
+            wait_for(lambda count=stalled: len(bank.sql(blocked)) == count)
+        monkeypatch.setattr(limits, "QUEUED_SECONDS", 0.5)
+        waiting = [send() for _ in range(4)]
+        time.sleep(2)
+        send()  # The queue is looked at when a request comes or a group ends.
+        assert next(as_completed(waiting)).result().json()["code"] == code
 
 
 def test_sigterm_answers_what_is_in_flight_and_seals_it(database, tmp_path):
