@@ -9,6 +9,7 @@ import orjson
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
 from benchmarks.service import live_service
+from benchmarks.timing import Requests
 from tests.support.server import client
 
 _DECISIONS, _SAMPLES = 50_000, 100
@@ -25,12 +26,7 @@ def run():
             answer = los.post("/decide/batch", content=batch).raise_for_status()
         rates = {"/decide/batch": _DECISIONS / (time.perf_counter() - started)}
         decisions = [each["decision"] for each in orjson.loads(answer.content)["results"]]
-        times = {}
-
-        def timed(name, response):
-            times.setdefault(name, []).append(response.raise_for_status().elapsed.total_seconds())
-            return response
-
+        timed = Requests()
         for each in [each for each in decisions if each["outcome"] == "decline"][:_SAMPLES]:
             path = f"/decisions/{each['decision_id']}"
             timed("queue", reviewer.get("/queues/due"))
@@ -46,7 +42,8 @@ def run():
         tried = officer.post(f"/versions/{each['model_version']}/backtest", json={})
         rates["backtest"] = tried.json()["compared"] / tried.elapsed.total_seconds()
     rows = [
-        [k, *(f"{x * 1e3:.0f}" for x in np.percentile(v, [50, 95, 100]))] for k, v in times.items()
+        [k, *(f"{x * 1e3:.0f}" for x in np.percentile(v, [50, 95, 100]))]
+        for k, v in timed.seconds.items()
     ]
     print_table(["ms", "p50", "p95", "worst"], rows)
     print_table(["", "a second"], [[name, f"{rate:,.0f}"] for name, rate in rates.items()])

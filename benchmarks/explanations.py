@@ -2,7 +2,6 @@
 
 import itertools
 import threading
-import time
 from collections import Counter
 from statistics import fmean, median
 
@@ -12,6 +11,7 @@ from adapters.cli.output import print_table
 from adapters.solver.highs import within
 from benchmarks.heloc import workload
 from benchmarks.service import live_service
+from benchmarks.timing import timed_call
 from domain.binning import decode
 from domain.decision import Decider
 from domain.explanations.certificate import RulePrograms, certify
@@ -32,11 +32,6 @@ def run():
     _over_http()
 
 
-def _timed(job, *arguments, **named):
-    started = time.perf_counter()
-    return job(*arguments, **named), time.perf_counter() - started
-
-
 def _rules():
     work = workload()
     decider = Decider(write_version(train(work.spec, work.everyone)))
@@ -44,8 +39,8 @@ def _rules():
     decisions, found, times = loans.decide(decider, *people), [], []
     for each in (each for each in decisions if each.rule):
         bins, outcome = decider.rows_of(each).bins, OUTCOMES.index(each.outcome)
-        _, first = _timed(decider.rules.find, bins, np.array([outcome]), bounded=True)
-        wider, later = _timed(decider.rules.wider, each.rule, bins[0], outcome)
+        _, first = timed_call(decider.rules.find, bins, np.array([outcome]), bounded=True)
+        wider, later = timed_call(decider.rules.wider, each.rule, bins[0], outcome)
         found.append([each.rule, *wider])
         times.append([first, later, later])
     rows = [
@@ -66,8 +61,8 @@ def _rules():
     header = [f"{len(found):,} of {len(people):,}", "conditions", "median support", "optimal"]
     print_table([*header, "mean ms", "worst"], rows)
     some = [each for each in decisions[:: len(decisions) // _ON_HIGHS] if each.rule][:_ON_HIGHS]
-    covers = [_timed(RulePrograms(decider, each, within(60)).min_set_cover)[1] for each in some]
-    proofs = [_timed(certify, decider, each, within(_CERTIFYING_SECONDS)) for each in some]
+    covers = [timed_call(RulePrograms(decider, each, within(60)).min_set_cover)[1] for each in some]
+    proofs = [timed_call(certify, decider, each, within(_CERTIFYING_SECONDS)) for each in some]
     print(f"BinMinSetCover on {len(some)}: median {median(covers):.2f} s, worst {max(covers):.2f}")
     print(
         f"Certifying: median {median(s for _, s in proofs):.1f} s, worst "

@@ -11,6 +11,7 @@ import orjson
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
 from benchmarks.service import command, go_live, live_service, peak_megabytes
+from benchmarks.timing import Requests
 from tests.support.load import drive
 from tests.support.postgres import sql
 from tests.support.server import client
@@ -93,10 +94,10 @@ def _filters(decision):
 
 
 def _queries(log):
-    times = {}
+    requests = Requests()
 
     def timed(name, path, **query):
-        times.setdefault(name, []).append(log.get(path, **query).elapsed.total_seconds())
+        requests(name, log.get(path, **query))
 
     for decision in random.Random(0).sample(log.kept, _SAMPLES):
         for name, query in _filters(decision).items():
@@ -106,7 +107,8 @@ def _queries(log):
         timed("consistency proof", "/log/consistency", **{"from": random.randint(1, log.size)})
     for _ in range(3):
         timed("counts by reason and version", "/decisions/counts", by="reason,model_version")
-    return {f"{name}, p95 ms": f"{np.percentile(own, 95) * 1e3:.1f}" for name, own in times.items()}
+    times = requests.seconds.items()
+    return {f"{name}, p95 ms": f"{np.percentile(own, 95) * 1e3:.1f}" for name, own in times}
 
 
 def _sealing(log):

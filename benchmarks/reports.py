@@ -9,6 +9,7 @@ import numpy as np
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
 from benchmarks.service import live_service, peak_megabytes
+from benchmarks.timing import Requests
 from tests.support.console import signed_in
 from tests.support.postgres import sql
 from tests.support.server import client
@@ -71,11 +72,7 @@ def time_reports(server, demo):
 
 def time_pages(server, demo):
     """The console, as a compliance officer."""
-    browser, times = signed_in(server.url, demo.keys["compliance"]), {}
-
-    def timed(name, response):
-        times.setdefault(name, []).append(response.raise_for_status().elapsed.total_seconds())
-
+    browser, timed = signed_in(server.url, demo.keys["compliance"]), Requests()
     officer = client(server.url, demo.keys["compliance"])
     for each in officer.get("/decisions?outcome=decline&limit=40").json()["items"]:
         path = f"/decisions/{each['decision_id']}"
@@ -87,4 +84,4 @@ def time_pages(server, demo):
         timed("queue", browser.get("/console/queues"))
         timed("acts", browser.get("/console/audit"))
         timed("what-if", browser.submit(f"/explorer/{each['model_version']}", **values))
-    return {f"{k}, p95 ms": f"{np.percentile(v, 95) * 1e3:.0f}" for k, v in times.items()}
+    return {f"{k}, p95 ms": f"{np.percentile(v, 95) * 1e3:.0f}" for k, v in timed.seconds.items()}

@@ -1,13 +1,13 @@
 """How long the program takes to answer, with its code compiled before."""
 
 import subprocess
-import time
 from collections import defaultdict
 from statistics import median
 
 from adapters.cli.output import print_table
 from benchmarks.heloc import workload
 from benchmarks.service import live_service
+from benchmarks.timing import Requests, timed_call
 from tests.support.server import LENDGLASS, client
 
 _STARTS, _REQUESTS = 5, 20
@@ -18,10 +18,10 @@ def run():
     with live_service() as (server, demo):
         for _ in range(_STARTS + 1):
             server.__exit__()
-            first["lendglass --help"].append(
-                _timed(lambda: subprocess.check_output([LENDGLASS, "--help"]))
-            )
-            first["serve, until ready"].append(_timed(server.__enter__))
+            _, helping = timed_call(subprocess.check_output, [LENDGLASS, "--help"])
+            _, starting = timed_call(server.__enter__)
+            first["lendglass --help"].append(helping)
+            first["serve, until ready"].append(starting)
             for name, (earliest, *rest) in _requests(server, demo).items():
                 first[name].append(earliest)
                 later[name] += rest
@@ -31,27 +31,16 @@ def run():
 
 def _requests(server, demo):
     los, officer = (client(server.url, demo.keys[role]) for role in ("originator", "compliance"))
-    times, bodies = defaultdict(list), workload().bodies()
-
-    def timed(name, response):
-        times[name].append(response.raise_for_status().elapsed.total_seconds())
-        return response.json()
-
+    timed, bodies = Requests(), workload().bodies()
     for each in (los, officer):
         each.get("/healthz")  # The connection is the client's cost.
     made = [timed("/decide", los.post("/decide", content=next(bodies))) for _ in range(_REQUESTS)]
-    for decision in (each["decision_id"] for each in made):
+    for decision in (each.json()["decision_id"] for each in made):
         timed("/replay", officer.post("/replay", json={"decision_id": decision}))
         timed("a search", officer.get("/decisions"))
         timed("a dossier", officer.get(f"/decisions/{decision}/dossier"))
         timed("an explanation", officer.get(f"/decisions/{decision}/explanation"))
-    return times
-
-
-def _timed(job):
-    started = time.perf_counter()
-    job()
-    return time.perf_counter() - started
+    return timed.seconds
 
 
 def _shown(seconds):

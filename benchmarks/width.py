@@ -12,6 +12,7 @@ from pyarrow import csv
 
 from adapters.cli.output import print_table
 from benchmarks.service import command, go_live, live_service
+from benchmarks.timing import Requests
 from domain.training.names import FamilyName
 from tests.support.console import signed_in
 from tests.support.load import drive
@@ -101,24 +102,18 @@ def _deciding(server, demo, model):
 
 
 def _reading(server, demo, model):
-    key, times = demo.keys["compliance"], {}
+    key, timed = demo.keys["compliance"], Requests()
     officer, browser = client(server.url, key), signed_in(server.url, key)
     declines = officer.get("/decisions", params={"model": model, "outcome": "decline"}).json()
     for each in declines["items"][:_SAMPLES]:
         path, version = f"/decisions/{each['decision_id']}", each["model_version"]
         values = {f"features.{k}": v for k, v in officer.get(path).json()["features"].items()}
-        for name, answer in {
-            "replay": officer.post("/replay", json={"decision_id": each["decision_id"]}),
-            "explanation": officer.get(f"{path}/explanation"),
-            "dossier": officer.get(f"{path}/dossier?format=html"),
-            "decision's page": browser.get(f"/console{path}"),
-            "what-if": browser.submit(f"/explorer/{version}", **values),
-        }.items():
-            times.setdefault(name, []).append(answer.raise_for_status().elapsed.total_seconds())
-    for name, answer in {
-        "version's page": browser.get(f"/console/models/{version}"),
-        "model document": officer.get(f"/versions/{version}/document"),
-        "backtest": officer.post(f"/versions/{version}/backtest", json={"model": model}),
-    }.items():
-        times[name] = [answer.raise_for_status().elapsed.total_seconds()]
-    return {f"{name}, ms": f"{median(own) * 1e3:,.0f}" for name, own in times.items()}
+        timed("replay", officer.post("/replay", json={"decision_id": each["decision_id"]}))
+        timed("explanation", officer.get(f"{path}/explanation"))
+        timed("dossier", officer.get(f"{path}/dossier?format=html"))
+        timed("decision's page", browser.get(f"/console{path}"))
+        timed("what-if", browser.submit(f"/explorer/{version}", **values))
+    timed("version's page", browser.get(f"/console/models/{version}"))
+    timed("model document", officer.get(f"/versions/{version}/document"))
+    timed("backtest", officer.post(f"/versions/{version}/backtest", json={"model": model}))
+    return {f"{name}, ms": f"{median(own) * 1e3:,.0f}" for name, own in timed.seconds.items()}
