@@ -115,7 +115,7 @@ def contradictions(
         context, DecisionFilter(model_version=own.model_version, start=own.decided_at), cursor
     ):
         others = [each for each in map(read_decision, page) if each.decision_id > own.decision_id]
-        bins = decider.scorer.binner.locate(decider.encode([each.features for each in others])).bins
+        bins = decider.rows_of(*others).bins
         inside = list(compress(others, decider.rules.meeting(own.rule.conditions, bins)))
         against += [
             each.decision_id for each in inside if each.policy_outcome != own.policy_outcome

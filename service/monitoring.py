@@ -91,10 +91,13 @@ def stability(context: Context, caller: Caller, asked: StabilityQuery) -> Stabil
         subject, decider, period = _scoped(context, tx, asked)
         wanted = DecisionFilter(model_version=period.version, start=period.start, end=period.end)
         reasons = tx.decisions.count(wanted, ["reason"], None)
-        whole, months = StabilityCounter(decider), {}
-        for month, part in _by_month(tx, period) if asked.by else [("", period)]:
-            whole.merge(own := _count(tx, decider, part))
-            months[month] = own.result()
+        if asked.by:
+            whole, months = StabilityCounter(decider), {}
+            for month, part in _by_month(tx, period):
+                whole.merge(own := _count(tx, decider, part))
+                months[month] = own.result()
+        else:
+            whole, months = _count(tx, decider, period), None
         return StabilityReport(
             **vars(subject),
             **vars(whole.result()),
@@ -102,7 +105,7 @@ def stability(context: Context, caller: Caller, asked: StabilityQuery) -> Stabil
             reviews=[
                 Reviewing(reviewer=a, override=b, count=c) for a, b, c in tx.reports.reviews(period)
             ],
-            months=months if asked.by else None,
+            months=months,
         )
 
 

@@ -33,8 +33,7 @@ def review_file(context: Context, caller: Caller, decision_id: str) -> ReviewFil
     """For staff: it holds their notes."""
     caller.require(Act.READ_ALL_DECISIONS)
     case = opened_case(context, caller, decision_id, "reviews")
-    with context.store.transaction() as tx:
-        version = context.decider(tx, case.decision.model_version).version
+    version = context.decider(None, case.decision.model_version).version
     return ReviewFile(
         items=case.all(Review), reasons=citable(version), overrides=version.review.overrides
     )

@@ -3,10 +3,9 @@
 from dataclasses import asdict
 from typing import Any
 
-import orjson
-
 from adapters.cli.client import Client
 from adapters.solver.highs import within
+from domain.audit.answers import without_receipt
 from domain.decision import Decider
 from domain.errors import TamperedError
 from domain.explanations.certificate import certify
@@ -15,9 +14,8 @@ from domain.record import read_decision
 
 
 def certificate_of(client: Client, decision_id: str, seconds: float) -> dict[str, Any]:
-    record = client.get(f"/decisions/{decision_id}")
-    del record["receipt"]
-    decision = read_decision(orjson.dumps(record))
+    answer = client.send("GET", f"/decisions/{decision_id}").content
+    decision = read_decision(without_receipt(answer))
     decider = Decider(client.send("GET", f"/versions/{decision.model_version}/file").content)
     if decider.id != decision.model_version:
         raise TamperedError("The service sent another version than the decision's.")

@@ -12,7 +12,7 @@ from domain.arrays import Flags, Ints
 from domain.decision import Decider
 from domain.errors import InvalidError
 from domain.models.family import NO_SCORE
-from domain.monitoring.traces import RULE_STATUSES, Traces
+from domain.monitoring.traces import Traces
 
 
 class AssessedFile:
@@ -28,15 +28,7 @@ class AssessedFile:
         """A value that the version never met is valid here, since it is a sign of drift."""
         scores = scorer.model.scores(rows[self.valid])
         self.valid[self.valid] = defined = scores != NO_SCORE
-        bins, scores = rows.bins[self.valid], scores[defined]
-        not_searched = np.full(len(bins), RULE_STATUSES.index("no_reference"))
-        self.traces = Traces(
-            bins,
-            scores,
-            scorer.judge.judge(bins, scores),
-            np.zeros(len(bins), np.bool_),
-            not_searched,
-        )
+        self.traces = Traces.of_undecided(scorer, rows.bins[self.valid], scores[defined])
 
     def performance(self, target: str | None, bad: str | None) -> Ints:
         """Of the valid rows: 0 where unknown, 1 for good and 2 for bad."""

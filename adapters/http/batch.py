@@ -3,10 +3,10 @@
 from typing import Annotated
 
 import orjson
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Response
 
 from adapters.http.problems import Problem, refusal
-from adapters.http.requests import Ctx, Who, documented_body, read_body
+from adapters.http.requests import Ctx, Who, documented_body, upload_for
 from adapters.http.responses import Json
 from domain import limits
 from domain.access import Act
@@ -39,15 +39,13 @@ class LiveModels:
     items: list[LiveModel]
 
 
-async def _upload(request: Request, caller: Who) -> bytes:
-    caller.require(Act.DECIDE)  # Before a large body is read.
-    return await read_body(request, limits.BATCH_BYTES)
+_Upload = Annotated[bytes, Depends(upload_for(Act.DECIDE, limits.BATCH_BYTES))]
 
 
 @router.post(
     "/decide/batch", response_model=BatchResults, openapi_extra=documented_body(batch.Batch)
 )
-def decide_batch(context: Ctx, caller: Who, body: Annotated[bytes, Depends(_upload)]) -> Response:
+def decide_batch(context: Ctx, caller: Who, body: _Upload) -> Response:
     """Decide each application as /decide would. After any failure, send the whole batch again."""
     documents = read(batch.Batch, parse_object(body), "batch").applications
     answers = batch.decide_batch(context, caller, documents)

@@ -8,7 +8,7 @@ from fastapi import Depends, Request
 from fastapi.security import HTTPBearer
 
 from domain import limits
-from domain.access import Caller
+from domain.access import Act, Caller
 from domain.errors import MalformedError, TooLargeError, UnauthenticatedError
 from domain.shape import adapter, read
 from domain.strict_json import object_of, parse_object
@@ -79,6 +79,16 @@ def body_of(cls: type[T], limit: int = limits.REQUEST_BYTES) -> Callable[..., Aw
         return read(cls, parse_object(await read_body(request, limit)), "request")
 
     return parse
+
+
+def upload_for(act: Act, limit: int) -> Callable[..., Awaitable[bytes]]:
+    """A large body, which is read only from a caller who may act on it."""
+
+    async def upload(request: Request, caller: Who) -> bytes:
+        caller.require(act)
+        return await read_body(request, limit)
+
+    return upload
 
 
 def documented_body(cls: type) -> dict[str, Any]:

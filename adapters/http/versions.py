@@ -2,7 +2,7 @@
 
 from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Depends, Response
 from fastapi.responses import HTMLResponse
 
 from adapters.http.requests import (
@@ -12,7 +12,7 @@ from adapters.http.requests import (
     documented_body,
     documented_query,
     query_of,
-    read_body,
+    upload_for,
 )
 from adapters.http.responses import Json
 from adapters.printing.model_document import model_document
@@ -36,15 +36,11 @@ class VersionList:
     items: list[VersionRecord]
 
 
-async def _upload(request: Request, caller: Who) -> bytes:
-    caller.require(Act.SUBMIT_VERSIONS)  # Before a large body is read.
-    return await read_body(request, limits.VERSION_BYTES)
+_Upload = Annotated[bytes, Depends(upload_for(Act.SUBMIT_VERSIONS, limits.VERSION_BYTES))]
 
 
 @router.post("", openapi_extra=documented_body(ModelVersion))
-def submit_version(
-    context: Ctx, caller: Who, body: Annotated[bytes, Depends(_upload)]
-) -> VersionRecord:
+def submit_version(context: Ctx, caller: Who, body: _Upload) -> VersionRecord:
     """Submit the file that `lendglass train` wrote, byte for byte: its hash is its id."""
     return versions.submit(context, caller, body)
 

@@ -33,14 +33,9 @@ def model_document(
     if version.policy.approve_at is None:
         raise InvalidError("This version has no threshold yet. Import it with a spec.")
     outcomes, scale = np.array(list(version.reference.bad), str), version.scale
-    known, bad, none = outcomes != "?", outcomes == "1", np.zeros(len(scores), np.int64)
+    known, bad, undated = outcomes != "?", outcomes == "1", np.zeros(len(scores), np.int64)
     counter = PerformanceCounter(scale)
-    counter.add(
-        Traces(bins, scores, decider.scorer.judge.judge(bins, scores), none > 0, none),
-        bad,
-        known,
-        none,
-    )
+    counter.add(Traces.of_undecided(decider.scorer, bins, scores), bad, known, undated)
     fit = counter.result().overall
     rows = HeldOut(scores[known], scale.pds(scores[known]), bad[known], np.ones(known.sum()))
     return render(

@@ -30,6 +30,13 @@ class Traces(NamedTuple):
         verdicts = scorer.judge.judge(bins, scores)
         return cls(bins, scores, verdicts, rows["held_out"], rows["rule_status"].astype(np.int64))
 
+    @classmethod
+    def of_undecided(cls, scorer: Scorer, bins: BinIndexes, scores: Ints) -> Self:
+        """Rows that were only scored: none is held out, and no rule was sought."""
+        held_out = np.zeros(len(bins), np.bool_)
+        statuses = np.full(len(bins), RULE_STATUSES.index("no_reference"))
+        return cls(bins, scores, scorer.judge.judge(bins, scores), held_out, statuses)
+
 
 def traces_of(scorer: Scorer, decisions: Sequence[Decision], bins: BinIndexes) -> list[bytes]:
     per_point, stored = scorer.version.scale.per_point, bins.astype("<i2", copy=False)
